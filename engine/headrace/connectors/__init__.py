@@ -1,0 +1,1 @@
+"""Files and other sources and sinks, as Arrow batches."""

@@ -1,0 +1,1 @@
+"""The expression language: grammar, typing, functions and aggregates."""

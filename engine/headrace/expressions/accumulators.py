@@ -1,0 +1,175 @@
+"""The running state of aggregate functions. All but a bag merge in any order, and none ever subtracts a float."""
+
+import math
+from typing import Any, Self
+
+from headrace.kernel.forest import Forest, Tree, TreeNode
+from headrace.kernel.state import Struct
+
+
+class Tally(Struct):
+    def __init__(self) -> None:
+        self.count = 0
+
+    def clear(self) -> None:
+        self.count = 0
+
+    def add(self) -> None:
+        self.count += 1
+
+    def merge(self, other: Self) -> None:
+        self.count += other.count
+
+
+class IntegerTotal(Struct):
+    """In two halves, so that a sum may pass through overflow on its way."""
+
+    def __init__(self) -> None:
+        self.count = self.high = self.low = 0
+
+    def clear(self) -> None:
+        self.count = self.high = self.low = 0
+
+    def add(self, value: int) -> None:
+        self.absorb(1, value >> 32, value & 0xFFFFFFFF)
+
+    def merge(self, other: Self) -> None:
+        self.absorb(other.count, other.high, other.low)
+
+    def absorb(self, count: int, high: int, low: int) -> None:
+        low += self.low
+        self.count += count
+        self.high += high + (low >> 32)
+        self.low = low & 0xFFFFFFFF
+
+    def overflows(self) -> bool:
+        return not -0x80000000 <= self.high < 0x80000000
+
+    def exact(self) -> int:
+        return self.high * 0x100000000 + self.low
+
+    def total(self) -> float:
+        return float(self.high) * 4294967296.0 + float(self.low)
+
+
+class Total(Struct):
+    """What each addition rounds off is kept apart, and added at the end."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.sum = self.lost = 0.0
+
+    def clear(self) -> None:
+        self.count = 0
+        self.sum = self.lost = 0.0
+
+    def add(self, value: float) -> None:
+        before = self.sum
+        self.count += 1
+        self.sum = after = before + value
+        taken = after - before
+        self.lost += (before - (after - taken)) + (value - taken)
+
+    def merge(self, other: Self) -> None:
+        self.add(other.sum)
+        self.count += other.count - 1
+        self.lost += other.lost
+
+    def total(self) -> float:
+        return self.sum + self.lost if math.isfinite(self.lost) else self.sum
+
+
+class Weighted(Struct):
+    def __init__(self) -> None:
+        self.products = Total()
+        self.weights = Total()
+
+    def clear(self) -> None:
+        self.products.clear()
+        self.weights.clear()
+
+    def add(self, value: float, weight: float) -> None:
+        self.products.add(value * weight)
+        self.weights.add(weight)
+
+    def merge(self, other: Self) -> None:
+        self.products.merge(other.products)
+        self.weights.merge(other.weights)
+
+
+class Moments(Struct):
+    """The mean is measured from the first value, so that a small spread far from zero keeps its digits."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.origin = self.mean = self.squares = 0.0
+
+    def clear(self) -> None:
+        self.count = 0
+
+    def add(self, value: float) -> None:
+        self.absorb(1, value, 0.0, value - value)
+
+    def merge(self, other: Self) -> None:
+        if other.count:
+            self.absorb(other.count, other.origin, other.mean, other.squares)
+
+    def absorb(self, count: int, origin: float, mean: float, squares: float) -> None:
+        if not self.count:
+            self.count, self.origin, self.mean, self.squares = count, origin, mean, squares
+            return
+        gap = (origin - self.origin) + (mean - self.mean)
+        share = count / (self.count + count)
+        self.mean += gap * share
+        self.squares += squares + gap * gap * share * self.count
+        self.count += count
+
+
+class Least(Struct):
+    """The value that came with the least key, the earliest among equals. NaN beats every number."""
+
+    def __init__(self, key: Any, value: Any) -> None:
+        self.arrival = 0  # none yet
+        self.key = key
+        self.value = value
+        self.null = False
+
+    def beaten_by(self, key: Any) -> bool:
+        return bool(key < self.key)
+
+    def clear(self) -> None:
+        self.arrival = 0
+
+    def add(self, arrival: int, key: Any, value: Any, null: bool) -> None:
+        if self.arrival and not self.beaten_by(key):
+            tied = key == self.key or key != key
+            if not tied or (arrival > self.arrival and (key == key or self.key != self.key)):
+                return
+        self.arrival, self.key, self.value, self.null = arrival, key, value, null
+
+    def merge(self, other: Self) -> None:
+        if other.arrival:
+            self.add(other.arrival, other.key, other.value, other.null)
+
+
+class Greatest(Least):
+    def beaten_by(self, key: Any) -> bool:
+        return bool(key > self.key)
+
+
+class Bags(Forest[TreeNode]):
+    """Every value, in order, for the functions that cannot be merged. A bag is one `Tree` here."""
+
+    def number(self, bag: Tree, rank: int) -> float:
+        return float(self.rows[self.nth(bag, rank)].key.v0)  # type: ignore[attr-defined]
+
+    def percentile(self, bag: Tree, percent: float) -> float:
+        """Between two values, it interpolates."""
+        last = self.size(bag) - 1
+        if math.isnan(self.number(bag, last)):
+            return math.nan
+        place = last * percent / 100.0
+        share = place - int(place)
+        below = self.number(bag, int(place))
+        above = self.number(bag, int(place) + 1) if share else below
+        return below if below == above else below * (1.0 - share) + above * share

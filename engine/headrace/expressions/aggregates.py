@@ -1,0 +1,263 @@
+"""The aggregate functions. All skip nulls, except `count()` and those that pick a row's value."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from headrace.expressions import accumulators
+from headrace.expressions.functions import fits, widen
+from headrace.expressions.library.arithmetic import divide
+from headrace.expressions.scope import Expression
+from headrace.expressions.syntax import Literal, Tree
+from headrace.kernel.code import NO, Code, Value, either
+from headrace.kernel.forest import Tree as Bag
+from headrace.values.times import LONGEST
+from headrace.values.types import BOOL, DOUBLE, INTERVAL, LONG, NULL, Type
+
+ARRIVAL = "arrival"  # in `Summary.add`, the row's number
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """How one accumulator is made and fed. Uses with equal keepings and arguments share it."""
+
+    accumulator: type
+    feed: Callable[[Sequence[Value]], tuple[str, str]]  # when to skip a row, and the arguments of `add`
+    holds: tuple[Type, ...] = ()  # whose zeros the accumulator is made with
+
+
+@dataclass(frozen=True)
+class Use:
+    type: Type
+    keeping: Keeping
+    arguments: tuple[Expression, ...]
+    trees: tuple[Tree, ...]
+    read: Callable[[Code, str, str], Value]  # given the accumulator and, for a bag, its `Bags`
+
+    @property
+    def mergeable(self) -> bool:
+        return self.keeping.accumulator is not Bag
+
+
+Rule = Callable[[Sequence[Expression], Sequence[Tree]], Use | None]
+
+
+@dataclass(frozen=True)
+class Aggregation:
+    signature: str
+    help: str
+    rule: Rule
+
+
+AGGREGATES: dict[str, Aggregation] = {}
+
+
+def aggregation(signature: str, help_: str) -> Callable[[Rule], Rule]:
+    def declare(rule: Rule) -> Rule:
+        AGGREGATES[signature.partition("(")[0]] = Aggregation(signature, help_, rule)
+        return rule
+
+    return declare
+
+
+def _takes(arguments: Sequence[Expression], *wanted: Type | None) -> bool:
+    """None stands for any type."""
+    return len(arguments) == len(wanted) and all(
+        fits(argument.type, type_) if type_ else argument.type != NULL
+        for argument, type_ in zip(arguments, wanted, strict=True)
+    )
+
+
+def _as(type_: Type, arguments: Sequence[Expression]) -> tuple[Expression, ...]:
+    def widened(argument: Expression) -> Expression:
+        return Expression(type_, lambda code, fields, skip: widen(code, argument.write(code, fields, skip), type_))
+
+    return tuple(map(widened, arguments))
+
+
+def _result(code: Code, type_: Type, source: str, empty: str) -> Value:
+    null = code.let(empty)
+    return Value(code.let(f"{code.module.zero(type_)} if {null} else {source}"), null, type_)
+
+
+def _known(values: Sequence[Value]) -> tuple[str, str]:
+    return either(*(value.null for value in values)), ", ".join(value.code for value in values)
+
+
+def _as_doubles(values: Sequence[Value]) -> tuple[str, str]:
+    return _known(values)[0], ", ".join(f"float({value.code})" for value in values)
+
+
+def _present(values: Sequence[Value]) -> tuple[str, str]:
+    return _known(values)[0], ""
+
+
+def _true(values: Sequence[Value]) -> tuple[str, str]:
+    return f"not {values[0].code}", ""
+
+
+def _count_of(code: Code, held: str, _: str) -> Value:
+    return Value(f"{held}.count", NO, LONG)
+
+
+@aggregation("count([x]) -> long", "The number of rows, or of those where x is not null.")
+def _count(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    if not arguments or _takes(arguments, None):
+        return Use(LONG, Keeping(accumulators.Tally, _present), tuple(arguments), tuple(trees), _count_of)
+    return None
+
+
+@aggregation("countif(test: bool) -> long", "The number of rows where the test is true.")
+def _countif(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    if _takes(arguments, BOOL):
+        return Use(LONG, Keeping(accumulators.Tally, _true), _as(BOOL, arguments), tuple(trees), _count_of)
+    return None
+
+
+@aggregation("count_distinct(x) -> long", "The number of different values.")
+def _count_distinct(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    if _takes(arguments, None) and not arguments[0].type.element:
+        return Use(
+            LONG,
+            Keeping(Bag, _known),
+            tuple(arguments),
+            tuple(trees),
+            lambda _, bag, __: Value(f"{bag}.nodes", NO, LONG),
+        )
+    return None
+
+
+def _total(arguments: Sequence[Expression]) -> Keeping:
+    return Keeping(accumulators.Total if arguments[0].type.is_floating else accumulators.IntegerTotal, _known)
+
+
+@aggregation("sum(x)", "The total of numbers or intervals: a long for integers, a double for other numbers.")
+def _sum(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    if not _takes(arguments, None) or not (arguments[0].type.is_number or arguments[0].type == INTERVAL):
+        return None
+    given = arguments[0].type
+    type_ = LONG if given.is_integer else DOUBLE if given.is_floating else INTERVAL
+
+    def read(code: Code, held: str, _: str) -> Value:
+        if type_ != DOUBLE:
+            beyond = f"{held}.overflows()" if type_ == LONG else f"abs({held}.total()) > {LONGEST}"
+            code.reject_if(beyond, f"overflow: the sum does not fit its type, {type_}")
+        return _result(code, type_, f"{held}.total()" if type_ == DOUBLE else f"{held}.exact()", f"not {held}.count")
+
+    return Use(type_, _total(arguments), tuple(arguments), tuple(trees), read)
+
+
+@aggregation("avg(x)", "The mean of numbers, as a double, or of times.")
+def _avg(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    if not _takes(arguments, None) or not (arguments[0].type.is_number or arguments[0].type.is_time):
+        return None
+    type_ = arguments[0].type if arguments[0].type.is_time else DOUBLE
+
+    def read(code: Code, held: str, _: str) -> Value:
+        mean = f"{held}.total() / {held}.count"
+        return _result(code, type_, f"round({mean})" if type_.is_time else mean, f"not {held}.count")
+
+    return Use(type_, _total(arguments), tuple(arguments), tuple(trees), read)
+
+
+@aggregation("vwap(price: double, volume: double) -> double", "The mean price, weighted by volume.")
+def _vwap(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    def read(code: Code, held: str, _: str) -> Value:
+        mean = code.call(divide, f"{held}.products.total()", f"{held}.weights.total()")
+        return _result(code, DOUBLE, mean, f"not {held}.weights.count")
+
+    if _takes(arguments, None, None) and _takes(arguments, DOUBLE, DOUBLE):
+        return Use(DOUBLE, Keeping(accumulators.Weighted, _as_doubles), tuple(arguments), tuple(trees), read)
+    return None
+
+
+def _root(x: float) -> float:
+    return math.sqrt(x)
+
+
+def _spread(name: str, help_: str, *, spare: int, rooted: bool) -> None:
+    def read(code: Code, held: str, _: str) -> Value:
+        variance = f"{held}.squares / ({held}.count - {spare})"
+        return _result(code, DOUBLE, code.call(_root, variance) if rooted else variance, f"{held}.count <= {spare}")
+
+    @aggregation(f"{name}(x: double) -> double", help_)
+    def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+        if _takes(arguments, None) and _takes(arguments, DOUBLE):
+            return Use(DOUBLE, Keeping(accumulators.Moments, _as_doubles), tuple(arguments), tuple(trees), read)
+        return None
+
+
+_spread("stdev", "The standard deviation of a sample: null for one value.", spare=1, rooted=True)
+_spread("stdevp", "The standard deviation of a population.", spare=0, rooted=True)
+_spread("variance", "The variance of a sample: null for one value.", spare=1, rooted=False)
+_spread("variancep", "The variance of a population.", spare=0, rooted=False)
+
+
+def _by_key(values: Sequence[Value]) -> tuple[str, str]:
+    return values[0].null, f"{ARRIVAL}, {values[0].code}, {values[-1].code}, {values[-1].null}"
+
+
+def _by_arrival(values: Sequence[Value]) -> tuple[str, str]:
+    return NO, f"{ARRIVAL}, {ARRIVAL}, {values[0].code}, {values[0].null}"
+
+
+def _by_arrival_if_known(values: Sequence[Value]) -> tuple[str, str]:
+    return values[0].null, _by_arrival(values)[1]
+
+
+def _picking(
+    signature: str,
+    help_: str,
+    accumulator: type,
+    feed: Callable[[Sequence[Value]], tuple[str, str]],
+    *wanted: Type | None,
+) -> None:
+    @aggregation(signature, help_)
+    def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+        if not _takes(arguments, *wanted) or not _takes(arguments[:1], None):
+            return None
+        key, type_ = arguments[0].type if feed is _by_key else LONG, arguments[-1].type
+
+        def read(code: Code, held: str, _: str) -> Value:
+            return _result(code, type_, f"{held}.value", f"not {held}.arrival or {held}.null")
+
+        return (
+            None
+            if key.element
+            else Use(type_, Keeping(accumulator, feed, (key, type_)), tuple(arguments), tuple(trees), read)
+        )
+
+
+Least, Greatest = accumulators.Least, accumulators.Greatest
+_picking("min(x)", "The least value.", Least, _by_key, None)
+_picking("max(x)", "The greatest value.", Greatest, _by_key, None)
+_picking("withmin(key, x)", "x in the first row with the least key.", Least, _by_key, None, None)
+_picking("withmax(key, x)", "x in the first row with the greatest key.", Greatest, _by_key, None, None)
+_picking("firstval(x)", "x in the first row, even if null.", Least, _by_arrival, None)
+_picking("lastval(x)", "x in the last row, even if null.", Greatest, _by_arrival, None)
+_picking("firstnonnullval(x)", "The first x that is not null.", Least, _by_arrival_if_known, None)
+_picking("lastnonnullval(x)", "The last x that is not null.", Greatest, _by_arrival_if_known, None)
+_picking("andall(test: bool) -> bool", "Whether the test is true in every row.", Least, _by_key, BOOL)
+_picking("orall(test: bool) -> bool", "Whether the test is true in any row.", Greatest, _by_key, BOOL)
+
+
+def _ranked(argument: Expression, tree: Tree, percent: float) -> Use | None:
+    def read(code: Code, bag: str, bags: str) -> Value:
+        return _result(code, DOUBLE, f"{bags}.percentile({bag}, {code.module.constant(percent)})", f"not {bag}.root")
+
+    return Use(DOUBLE, Keeping(Bag, _known), (argument,), (tree,), read) if argument.type.is_number else None
+
+
+@aggregation("median(x: double) -> double", "The middle value, or the mean of the middle two.")
+def _median(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    return _ranked(arguments[0], trees[0], 50.0) if len(arguments) == 1 else None
+
+
+@aggregation("percentile(x: double, percent: double) -> double", "The value below which that share lies, interpolated.")
+def _percentile(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    if len(arguments) != 2:
+        return None
+    percent = trees[1]
+    if not (isinstance(percent, Literal) and percent.type.is_number and 0 <= percent.value <= 100):
+        raise ValueError("the second argument of percentile is a number from 0 to 100, as in percentile(price, 95)")
+    return _ranked(arguments[0], trees[0], float(percent.value))

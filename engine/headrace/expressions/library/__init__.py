@@ -1,0 +1,5 @@
+"""Importing this fills the catalogue of functions."""
+
+from headrace.expressions.library import arithmetic, casts, logic, maths, text, time
+
+__all__ = ["arithmetic", "casts", "logic", "maths", "text", "time"]

@@ -1,0 +1,104 @@
+"""Functions of numbers. Outside its domain a function of doubles gives NaN or an infinity."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from headrace.expressions.functions import Library
+from headrace.expressions.library.arithmetic import OVERFLOW, ieee, quotient
+from headrace.expressions.library.logic import extreme
+from headrace.expressions.scope import Expression, Fields
+from headrace.kernel.code import NO, Code, Value
+from headrace.kernel.state import Struct
+from headrace.values.types import DOUBLE, LONG_MIN
+
+maths = Library("Maths")
+_ALL_WHOLE = 2.0**52  # no double beyond this has a fraction
+power = ieee(math.pow, np.power)
+
+
+def floor(x: float) -> float:
+    return float(math.floor(x)) if abs(x) < _ALL_WHOLE else x
+
+
+def ceil(x: float) -> float:
+    return float(math.ceil(x)) if abs(x) < _ALL_WHOLE else x
+
+
+def round_half_away(x: float) -> float:
+    whole = floor(abs(x))
+    return math.copysign(whole + 1.0 if abs(x) - whole >= 0.5 else whole, x) + 0.0
+
+
+def round_to(x: float, places: int) -> float:
+    scale = power(10.0, min(abs(float(places)), 308.0))
+    if places < 0:
+        return round_half_away(x / scale) * scale
+    return round_half_away(x * scale) / scale if abs(x * scale) < _ALL_WHOLE else x
+
+
+maths.compiled("abs(x: long) -> long", "abs({0})", "The absolute value.", (f"{{0}} < {LONG_MIN + 1}", OVERFLOW))
+maths.compiled("abs(x: double) -> double", "abs({0})")
+maths.compiled("sign(x: double) -> int", "1 if {0} > 0 else -1 if {0} < 0 else 0", "1, -1, or 0 for zero and NaN.")
+for name, rounding, help_ in (
+    ("floor", floor, "Rounds down."),
+    ("ceil", ceil, "Rounds up."),
+    ("round", round_half_away, "Rounds to a whole number, or to so many decimal places. Halves go away from zero."),
+):
+    maths.compiled(f"{name}(x: long) -> long", "{0}", help_)
+    maths.compiled(f"{name}(x: double) -> double", rounding)
+maths.compiled("round(x: double, places: long) -> double", round_to)
+maths.compiled(
+    "div(a: long, b: long) -> long",
+    quotient,
+    "Integer division, truncated toward zero.",
+    ("{1} == 0", "division by zero"),
+    (f"{{1}} == -1 and {{0}} < {LONG_MIN + 1}", OVERFLOW),
+)
+maths.compiled("pow(x: double, y: double) -> double", power, "x to the power y.")
+maths.compiled("atan2(y: double, x: double) -> double", ieee(math.atan2, np.arctan2), "The angle of the point (x, y).")
+for name, function, ufunc, help_ in (
+    ("sqrt", math.sqrt, np.sqrt, "The square root."),
+    ("exp", math.exp, np.exp, "e to the power x."),
+    ("ln", math.log, np.log, "The natural logarithm."),
+    ("log10", math.log10, np.log10, "The logarithm to base 10."),
+    ("log2", math.log2, np.log2, "The logarithm to base 2."),
+    ("sin", math.sin, np.sin, "The sine of x radians."),
+    ("cos", math.cos, np.cos, "The cosine of x radians."),
+    ("tan", math.tan, np.tan, "The tangent of x radians."),
+    ("asin", math.asin, np.arcsin, "The arc sine, in radians."),
+    ("acos", math.acos, np.arccos, "The arc cosine, in radians."),
+    ("atan", math.atan, np.arctan, "The arc tangent, in radians."),
+):
+    maths.compiled(f"{name}(x: double) -> double", ieee(function, ufunc), help_)
+maths.hosted("cbrt(x: double) -> double", "The cube root.")(math.cbrt)
+maths.compiled("pi() -> double", repr(math.pi), "3.14159…")
+maths.compiled("bitand(a: long, b: long) -> long", "{0} & {1}", "The bits set in both.")
+maths.compiled("bitor(a: long, b: long) -> long", "{0} | {1}", "The bits set in either.")
+maths.compiled("bitxor(a: long, b: long) -> long", "{0} ^ {1}", "The bits set in just one.")
+maths.compiled("bitnot(a: long) -> long", "~{0}", "Every bit flipped.")
+maths.special("min(a, b, ...)", "The least of its arguments.")(extreme("{} < {}".format))
+maths.special("max(a, b, ...)", "The greatest of its arguments.")(extreme("{} > {}".format))
+
+
+class Random(Struct):
+    """L'Ecuyer's combined generator, whose products fit 64 bits."""
+
+    def __init__(self, seed: Sequence[int]) -> None:
+        self.first, self.second = np.random.default_rng(seed).integers(1, 2**31 - 250, 2).tolist()
+
+    def draw(self) -> float:
+        self.first = self.first * 40014 % 2147483563
+        self.second = self.second * 40692 % 2147483399
+        return float((self.first - self.second) % 2147483562) / 2147483562.0
+
+
+@maths.special("random() -> double", "From 0 up to 1. The flow's seed fixes the sequence.")
+def _random(arguments: Sequence[Expression]) -> Expression | None:
+    def writer(code: Code, _: Fields, __: str) -> Value:
+        siblings = sum(node == code.node for node, _ in code.module.program.parts)
+        state = code.module.part(code.node, "random", Random([code.module.seed, siblings, *code.node.encode()]))
+        return Value(code.let(f"{state}.draw()"), NO, DOUBLE)
+
+    return None if arguments else Expression(DOUBLE, writer)

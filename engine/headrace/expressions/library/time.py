@@ -1,0 +1,180 @@
+"""Timestamps and intervals. Calendar fields are in UTC."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from headrace.expressions.functions import Library
+from headrace.expressions.library.arithmetic import divide
+from headrace.expressions.library.maths import round_half_away
+from headrace.expressions.scope import Expression, Fields
+from headrace.kernel.code import NO, Code, Value
+from headrace.values import times
+from headrace.values.problems import shorten
+from headrace.values.times import EARLIEST, LATEST, LONGEST, SECOND
+from headrace.values.types import TIMESTAMP
+
+operators, time = Library("Operators"), Library("Time")
+DAY = 86400 * SECOND
+
+
+def scaled(amount: float, unit: int) -> int:
+    """Whole units apart from the fraction, so that today's date in seconds keeps its microseconds."""
+    whole = int(amount)
+    return whole * unit + int(round_half_away((amount - float(whole)) * float(unit)))
+
+
+def divided(interval: int, divisor: float) -> int:
+    return int(round_half_away(divide(float(interval), divisor)))
+
+
+def _timestamp(source: str) -> tuple[str, str]:
+    return f"not {EARLIEST} <= {source} <= {LATEST}", "the timestamp would lie outside the years 1 to 9999"
+
+
+def _interval(source: str) -> tuple[str, str]:
+    return f"not abs({source}) <= {LONGEST}", "the interval would be longer than 10,000 years"
+
+
+for sign in "+-":
+    result = f"{{0}} {sign} {{1}}"
+    operators.compiled(f"{sign}(a: timestamp, b: interval) -> timestamp", result, "", _timestamp(result))
+    operators.compiled(f"{sign}(a: interval, b: interval) -> interval", result, "", _interval(result))
+operators.compiled("+(a: interval, b: timestamp) -> timestamp", "{0} + {1}", "", _timestamp("{0} + {1}"))
+operators.compiled("-(a: timestamp, b: timestamp) -> interval", "{0} - {1}")
+operators.compiled("-(a: interval) -> interval", "-{0}")
+_PRODUCT = (
+    _interval("float({0}) * float({1})"),
+    (f"abs(float({{0}})) + abs(float({{1}})) > {2.0**62}", "too large a factor"),
+)
+operators.compiled("*(a: double, b: interval) -> interval", scaled, "", *_PRODUCT)
+operators.compiled("*(a: interval, b: double) -> interval", lambda a, b: scaled(b, a), "", *_PRODUCT)
+operators.compiled("/(a: interval, b: interval) -> double", lambda a, b: divide(float(a), float(b)))
+operators.compiled(
+    "/(a: interval, b: double) -> interval",
+    divided,
+    "",
+    ("{1} == 0.0", "division by zero"),
+    _interval("float({0}) / {1}"),
+)
+Library("Maths").compiled("abs(x: interval) -> interval", "abs({0})")
+
+
+def _in_units(signature: str, unit: int, help_: str, guard: Callable[[str], tuple[str, str]], library: Library) -> None:
+    library.compiled(signature.format("long"), f"{{0}} * {unit}", help_, guard(f"float({{0}}) * {unit}"))
+    library.compiled(signature.format("double"), lambda amount: scaled(amount, unit), "", guard(f"{{0}} * {unit}"))
+
+
+def _early_timestamp(source: str) -> tuple[str, str]:
+    """A test made in doubles needs a margin."""
+    return f"not {EARLIEST} <= {source} < {LATEST - 1000}", _timestamp(source)[1] + "; are these milliseconds?"
+
+
+for name, length in {
+    "milliseconds": 0.001,
+    "seconds": 1,
+    "minutes": 60,
+    "hours": 3600,
+    "days": 86400,
+    "weeks": 604800,
+}.items():
+    _in_units(f"{name}(n: {{}}) -> interval", round(length * SECOND), f"An interval of n {name}.", _interval, time)
+_in_units("interval(x: {}) -> interval", SECOND, "", _interval, Library("Conversions"))
+_in_units("timestamp(x: {}) -> timestamp", SECOND, "", _early_timestamp, Library("Conversions"))
+_in_units("from_unixtime(n: {}) -> timestamp", SECOND, "The time n seconds after 1970 began.", _early_timestamp, time)
+_in_units("from_milliseconds(n: {}) -> timestamp", 1000, "The time n ms after 1970 began.", _early_timestamp, time)
+for kind in ("timestamp", "interval"):
+    time.compiled(
+        f"to_seconds(t: {kind}) -> double", f"float({{0}}) / {SECOND}.0", "In seconds; a timestamp's since 1970."
+    )
+    time.compiled(f"to_milliseconds(t: {kind}) -> long", "{0} // 1000", "In whole milliseconds, rounded down.")
+time.compiled("epoch() -> timestamp", "0", "The start of 1970.")
+time.compiled(
+    "truncate_time(t: timestamp, step: interval) -> timestamp",
+    "{0} - {0} % {1}",
+    "The latest multiple of step at or before t.",
+    ("{1} <= 0", "the step must be longer than zero"),
+    _timestamp("{0} - {0} % {1}"),
+)
+
+
+def _clock_reading(signature: str, help_: str, source: str) -> None:
+    @time.special(signature, help_)
+    def rule(arguments: Sequence[Expression]) -> Expression | None:
+        def writer(code: Code, _: Fields, __: str) -> Value:
+            code.module.program.clock_users.add(code.node)
+            return Value(code.let(source), NO, TIMESTAMP)
+
+        return None if arguments else Expression(TIMESTAMP, writer)
+
+
+_clock_reading("now() -> timestamp", "The application's clock.", "clock.now")
+_clock_reading(
+    "today() -> timestamp", "The last midnight on the application's clock.", f"clock.now - clock.now % {DAY}"
+)
+
+
+def calendar_date(timestamp: int) -> tuple[int, int, int]:
+    """Year, month and day. Counting years from March puts the leap day last."""
+    days = timestamp // DAY + 719468
+    era, day_of_era = days // 146097, days % 146097
+    year = (day_of_era - day_of_era // 1460 + day_of_era // 36524 - day_of_era // 146096) // 365
+    day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
+    month = (5 * day_of_year + 2) // 153
+    return era * 400 + year + month // 10, (month + 2) % 12 + 1, day_of_year - (153 * month + 2) // 5 + 1
+
+
+time.compiled("get_year(t: timestamp) -> int", lambda t: calendar_date(t)[0], "The year.")
+time.compiled("get_month(t: timestamp) -> int", lambda t: calendar_date(t)[1], "The month, from 1 to 12.")
+time.compiled("get_day_of_month(t: timestamp) -> int", lambda t: calendar_date(t)[2], "The day, from 1 to 31.")
+time.compiled("get_day_of_week(t: timestamp) -> int", f"({{0}} // {DAY} + 3) % 7 + 1", "From 1, Monday, to 7, Sunday.")
+time.compiled("get_hour(t: timestamp) -> int", f"{{0}} // {3600 * SECOND} % 24", "The hour, from 0 to 23.")
+time.compiled("get_minute(t: timestamp) -> int", f"{{0}} // {60 * SECOND} % 60", "The minute, from 0 to 59.")
+time.compiled("get_second(t: timestamp) -> int", f"{{0}} // {SECOND} % 60", "The second, from 0 to 59.")
+
+
+def _setter(name: str, field: str) -> None:
+    @time.hosted(f"set_{name}(t: timestamp, n: long) -> timestamp", f"The same time, in {field} n.")
+    def changed(timestamp: int, number: int) -> int:
+        return times.from_datetime(times.to_datetime(timestamp).replace(**{field: number}))  # type: ignore[arg-type]
+
+
+for name in ("year", "month", "day_of_month", "hour", "minute", "second"):
+    _setter(name, name.removesuffix("_of_month"))
+
+_PATTERN_PART = re.compile(r"'([^']*)'|([a-zA-Z])\2*|%")
+_DIRECTIVES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d", "EEEE": "%A", "EEE": "%a"}
+_DIRECTIVES |= {"HH": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "a": "%p", "Z": "%z", "XXX": "%z", "z": "%Z", "%": "%%"}
+_DIRECTIVES |= {"SSS": "%f", "SSSSSS": "%f"}
+_UNPADDED = {"M": "%m", "d": "%d", "H": "%H", "h": "%I", "m": "%M", "s": "%S"}
+
+
+def _directive(part: re.Match[str]) -> str:
+    if part[1] is not None:
+        return part[1].replace("%", "%%") or "'"
+    if directive := (_DIRECTIVES | _UNPADDED).get(part[0]):
+        return directive
+    raise ValueError(f"`{shorten(part[0])}` means nothing in a date pattern; put plain words in single quotes")
+
+
+@time.hosted(
+    "format_time(t: timestamp, pattern: string) -> string", "As text, by a pattern such as `yyyy-MM-dd HH:mm`."
+)
+def format_time(timestamp: int, pattern: str) -> str:
+    moment = times.to_datetime(timestamp)
+
+    def written(part: re.Match[str]) -> str:
+        text = moment.strftime(_directive(part))
+        special = {"SSS": text[:3], "XXX": "Z", "yyyy": text.zfill(4)}
+        return str(int(text)) if part[0] in _UNPADDED else special.get(part[0], text)
+
+    return _PATTERN_PART.sub(written, pattern)
+
+
+@time.hosted("parse_time(text: string, pattern: string) -> timestamp", "From text, by a pattern such as `dd/MM/yyyy`.")
+def parse_time(text: str, pattern: str) -> int:
+    directives = _PATTERN_PART.sub(_directive, pattern)
+    try:
+        return times.checked_timestamp(times.from_datetime(datetime.strptime(text, directives)))
+    except (ValueError, re.error):
+        raise ValueError(f"`{shorten(text)}` does not fit the date pattern `{shorten(pattern)}`") from None

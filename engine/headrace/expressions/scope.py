@@ -1,0 +1,29 @@
+"""What an expression may name, and what checking it gives."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from headrace.kernel.code import NO, Code, Value
+from headrace.values.types import Schema, Type
+
+FieldKey = str | tuple[str, str]  # a name, or a qualifier and a name
+Fields = Mapping[FieldKey, Value] | Mapping[str, Value]
+Writer = Callable[[Code, Fields, str], Value]
+
+
+@dataclass(frozen=True)
+class Scope:
+    fields: Schema = field(default_factory=dict)  # also as `input.x`
+    sides: Mapping[str, Schema] = field(default_factory=dict)  # as `side.x`, or bare where only one side has an `x`
+    aggregates: bool = False  # whether aggregate functions may be used; a bare field is then the latest row's
+    keys: Schema = field(default_factory=dict)  # of the group, which need no aggregating
+    bounds: Mapping[str, Type] = field(default_factory=dict)  # the dimensions that `openval` may name
+
+
+@dataclass(frozen=True)
+class Expression:
+    type: Type
+    writer: Writer  # the flag that it is given says when the result is not needed, so that nothing may fail
+
+    def write(self, code: Code, fields: Fields, skip: str = NO) -> Value:
+        return self.writer(code, fields, skip)

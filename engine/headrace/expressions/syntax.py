@@ -1,0 +1,217 @@
+"""Expression text to a tree. Operators become calls, so that the tree has three kinds of node."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, v_args
+
+from headrace.values.cells import read_value
+from headrace.values.problems import Span, refuse, shorten
+from headrace.values.types import BOOL, DOUBLE, INT, INT_MAX, INT_MIN, LONG, NULL, STRING, Type
+
+MAX_DEPTH = 200
+MAX_LENGTH = 100_000
+KEYWORDS = ("and", "between", "else", "false", "if", "in", "not", "null", "or", "then", "true")
+_GRAMMAR = r"""
+?start: choice
+?choice: either | IF choice _THEN choice _ELSE choice -> conditional
+?either: both | either (OR | BARS) both -> binary
+?both: negation | both (AND | AMPERSANDS) negation -> binary
+?negation: equality | NOT negation -> unary
+?equality: order | equality EQUALITY order -> binary
+?order: sum | order ORDER sum -> binary
+      | order [NOT] BETWEEN sum AND sum -> between
+      | order [NOT] IN ("(" arguments ")" | "[" arguments "]") -> among
+?sum: product | sum SIGN product -> binary
+?product: signed | product TIMES signed -> binary
+?signed: atom | (SIGN | BANG) signed -> unary
+?atom: NUMBER -> number | TEXT -> text | (TRUE | FALSE | NULL) -> word
+     | name ("." name)? -> reference
+     | NAME "(" [arguments] CLOSE -> call
+     | "(" choice ")"
+?name: NAME | ODD_NAME
+arguments: choice ("," choice)*
+
+IF: "if"i
+_THEN: "then"i
+_ELSE: "else"i
+OR: "or"i
+AND: "and"i
+NOT: "not"i
+BETWEEN: "between"i
+IN: "in"i
+TRUE: "true"i
+FALSE: "false"i
+NULL: "null"i
+BARS: "||"
+AMPERSANDS: "&&"
+BANG: "!"
+CLOSE: ")"
+EQUALITY.2: "==" | "!=" | "<>" | "="
+ORDER: "<=" | ">=" | "<" | ">"
+SIGN: "+" | "-"
+TIMES: "*" | "/" | "%"
+NAME: /[^\W\d]\w*/
+ODD_NAME: /#"(?:[^"\\]|\\.)*"/
+NUMBER: /[0-9]+[lL]|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?/
+TEXT: /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/s
+COMMENT.3: /--[^\n]*|\/\*.*?\*\//s
+%ignore /\s+/
+%ignore COMMENT
+"""
+_SPELLINGS = {"||": "or", "&&": "and", "!": "not", "=": "==", "<>": "!="}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "'": "'"}
+
+
+@dataclass(frozen=True)
+class Literal:
+    value: Any
+    type: Type
+    span: Span = field(compare=False, repr=False)
+    depth = 0
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+    qualifier: str
+    span: Span = field(compare=False, repr=False)
+    depth = 0
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    arguments: tuple["Tree", ...]
+    span: Span = field(compare=False, repr=False)
+    depth: int = field(compare=False, repr=False)
+
+
+Tree = Literal | Name | Call
+
+
+def _span(*parts: Any) -> Span:
+    spans = [(part.start_pos, part.end_pos) if isinstance(part, Token) else part.span for part in parts]
+    return min(start for start, _ in spans), max(end for _, end in spans)
+
+
+def _call(function: str, arguments: tuple[Tree, ...], *tokens: Token) -> Call:
+    span, depth = _span(*arguments, *tokens), 1 + max((argument.depth for argument in arguments), default=0)
+    if depth > MAX_DEPTH:
+        raise refuse(f"an expression may be nested at most {MAX_DEPTH} deep", span=span)
+    return Call(_SPELLINGS.get(function, function.lower()), arguments, span, depth)
+
+
+def _unquoted(text: str) -> str:
+    """An escape that means nothing here stays as it is, for the sake of regular expressions."""
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text[1:-1], flags=re.DOTALL)
+
+
+def _number(text: str, span: Span) -> Literal:
+    digits = text.rstrip("lL")
+    try:
+        if not digits.lstrip("-").isdigit():
+            return Literal(read_value(digits, DOUBLE), DOUBLE, span)
+        value = read_value(digits, LONG)
+    except ValueError as error:
+        raise refuse(str(error), span=span) from None
+    return Literal(value, INT if digits == text and INT_MIN <= value <= INT_MAX else LONG, span)
+
+
+@v_args(inline=True)
+class _Trees(Transformer[Token, Tree]):
+    def conditional(self, keyword: Token, *parts: Tree) -> Tree:
+        return _call("if", parts, keyword)
+
+    def binary(self, left: Tree, operator: Token, right: Tree) -> Tree:
+        return _call(operator, (left, right))
+
+    def unary(self, operator: Token, operand: Tree) -> Tree:
+        if operator == "-" and isinstance(operand, Literal) and operand.type.is_number and operand.value > 0:
+            return Literal(-operand.value, operand.type, _span(operator, operand))
+        return _call(operator, (operand,), operator)
+
+    def between(self, value: Tree, negated: Token | None, _: Token, low: Tree, __: Token, high: Tree) -> Tree:
+        test = _call("between", (value, low, high))
+        return _call("not", (test,)) if negated else test
+
+    def among(self, value: Tree, negated: Token | None, _: Token, choices: tuple[Tree, ...]) -> Tree:
+        test = _call("in", (value, *choices))
+        return _call("not", (test,)) if negated else test
+
+    def number(self, token: Token) -> Tree:
+        return _number(str(token), _span(token))
+
+    def text(self, token: Token) -> Tree:
+        return Literal(_unquoted(token), STRING, _span(token))
+
+    def word(self, token: Token) -> Tree:
+        value = {"true": True, "false": False}.get(token.lower())
+        return Literal(value, NULL if value is None else BOOL, _span(token))
+
+    def reference(self, *tokens: Token) -> Tree:
+        *qualifier, name = (_unquoted(token[1:]) if token.type == "ODD_NAME" else str(token) for token in tokens)
+        return Name(name, "".join(qualifier), _span(*tokens))
+
+    def call(self, name: Token, arguments: tuple[Tree, ...] | None, close: Token) -> Tree:
+        return _call(name, arguments or (), name, close)
+
+    def arguments(self, *trees: Tree) -> tuple[Tree, ...]:
+        return trees
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Trees())
+
+
+@lru_cache(maxsize=8192)
+def parse_expression(text: str) -> Tree:
+    if not text.strip():
+        raise refuse("an expression is needed here")
+    if len(text) > MAX_LENGTH:
+        raise refuse(f"an expression may have at most {MAX_LENGTH:,} characters")
+    try:
+        tree: Any = _parser().parse(text)
+    except UnexpectedCharacters as error:
+        at = error.pos_in_stream or 0
+        cause = "this quote is never closed" if text[at] in "\"'" else f"unexpected `{text[at]}`"
+        raise refuse(cause, span=(at, at + 1)) from None
+    except UnexpectedInput as error:
+        token = error.token  # type: ignore[attr-defined]
+        if token.type == "$END":
+            cause = "a `)` is missing" if text.count("(") > text.count(")") else "the expression stops too soon"
+            raise refuse(cause, span=(len(text.rstrip()) - 1, len(text.rstrip()))) from None
+        hint = (
+            "; count() counts every row" if text[: token.end_pos].replace(" ", "").lower().endswith("count(*") else ""
+        )
+        raise refuse(f"unexpected `{shorten(token)}`{hint}", span=_span(token)) from None
+    parsed: Tree = tree
+    return parsed
+
+
+def quote_name(name: str) -> str:
+    """A field's name as an expression must spell it."""
+    plain = re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in KEYWORDS
+    return name if plain else f"#{quote_text(name)}"
+
+
+def quote_text(text: str) -> str:
+    return '"' + text.translate({ord(plain): f"\\{escape}" for escape, plain in _ESCAPES.items() if plain != "'"}) + '"'
+
+
+def names_in(tree: Tree) -> list[Name]:
+    if isinstance(tree, Call):
+        return [name for argument in tree.arguments for name in names_in(argument)]
+    return [tree] if isinstance(tree, Name) else []
+
+
+def rename_field(text: str, old: str, new: str) -> str:
+    """The same text, comments and spacing included, with another name for one field."""
+    for name in sorted(names_in(parse_expression(text)), key=lambda name: name.span, reverse=True):
+        if name.name == old:
+            prefix = f"{quote_name(name.qualifier)}." if name.qualifier else ""
+            text = text[: name.span[0]] + prefix + quote_name(new) + text[name.span[1] :]
+    return text

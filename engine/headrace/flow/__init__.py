@@ -1,0 +1,1 @@
+"""The immutable graph, its file format, and checking."""

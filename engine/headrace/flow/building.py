@@ -1,0 +1,38 @@
+"""From a checked plan to one kernel."""
+
+import sys
+
+from headrace.flow.checking import Plan
+from headrace.kernel.code import Module
+from headrace.kernel.entries import write_entries
+from headrace.kernel.program import Program
+from headrace.kernel.site import Site
+
+_LONGEST_RUN = 20  # of operators written into one function; compile time grows faster than a function's length
+_FRAMES_PER_NODE = 12
+
+
+def build_program(plan: Plan) -> Program:
+    module = Module(plan.tick, plan.flow.seed)
+    program = module.program
+    sites: dict[str, Site] = {}
+    depths: dict[str, int] = {}
+    for rank, (name, stage) in enumerate(plan.runnable().stages.items()):
+        sites[name] = Site(module, name, rank, plan.wires_into(name), stage.outputs, [[] for _ in stage.outputs])
+        depths[name] = max((depths[source.node] + 1 for source in plan.sources[name]), default=0)
+        for port, wire in enumerate(stage.outputs, 1):
+            setattr(program.counts, program.counters.setdefault((name, port), module.fresh("wire")), 0)
+            if any(type_.element for type_ in wire.schema.values()):
+                program.python_only = program.python_only or f"{name} has a field that is a list"
+    for name in (name for name in plan.flow.nodes if name in sites):  # branches run in the file's order
+        for port, source in enumerate(plan.sources[name]):
+            sites[source.node].readers[source.port - 1].append((sites[name], port))
+    # A tuple goes depth first, so a long flow is a deep stack.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_NODE * max(depths.values(), default=0)))
+    for name, site in reversed(sites.items()):
+        site.receiver = plan.stages[name].build(site)
+        if depths[name] % _LONGEST_RUN == 0:
+            for port in range(len(site.inputs)):
+                site.function(port)
+    write_entries(module, list(sites.values()), [sites[name] for name in plan.inputs])
+    return program

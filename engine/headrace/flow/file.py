@@ -1,0 +1,168 @@
+"""The `.flow.yaml` format."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from headrace.flow.graph import Flow, Node, Note, Position, Source
+from headrace.operators import palette
+from headrace.operators.settings import AMOUNT, FLAG, TEXT, Count, Group, ListOf, as_mapping, settings_of
+from headrace.values.files import read_document, write_document
+from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
+from headrace.values.types import check_name
+from headrace.values.yaml_text import Inline, Parsed, format_yaml, parse_yaml
+
+FORMAT = 1
+SUFFIX = ".flow.yaml"
+MAX_NODES = 5000
+_FLOW_SETTINGS = {"description": TEXT, "tick": AMOUNT, "seed": Count()}
+_NODE_SETTINGS = {"description": TEXT, "disabled": FLAG}
+
+
+def load_flow(path: Path) -> Flow:
+    return parse_flow(read_document(path), str(path))
+
+
+def save_flow(flow: Flow, path: Path) -> None:
+    write_document(path, format_flow(flow))
+
+
+def parse_flow(text: str, file: str = "") -> Flow:
+    """Refuses what is malformed. What is merely unfinished or wrong is for the checker to report."""
+    with within(file=file):
+        parsed = parse_yaml(text)
+        try:
+            flow = _read_flow(parsed.data)
+        except FlowError as error:
+            raise FlowError(*(_placed(problem, parsed) for problem in error.problems)) from None
+    return replace(flow, file=file, lines={name: parsed.line_of(("nodes", name)) for name in flow.nodes})
+
+
+def _placed(problem: Problem, parsed: Parsed) -> Problem:
+    problem = replace(problem, line=parsed.line_of(problem.setting))
+    match problem.setting:
+        case ("nodes", str(node), *setting):
+            return replace(problem, node=node, setting=tuple(setting))
+    return problem
+
+
+def _read_flow(data: Any) -> Flow:
+    if not isinstance(data, dict) or "format" not in data:
+        raise refuse(f"this is not a flow: a flow file starts with `format: {FORMAT}`")
+    with within("format"):
+        if (version := Count(least=1).read(data["format"])) > FORMAT:
+            raise refuse(f"format {version} is newer than this Headrace, which reads format {FORMAT}; please upgrade")
+    _refuse_unknown(data, ["format", *_FLOW_SETTINGS, "nodes", "layout", "notes"])
+    with within("nodes"):
+        nodes = _read_nodes(as_mapping(data.get("nodes", "")))
+    with within("layout"):
+        places = {name: _read_pair(name, at) for name, at in as_mapping(data.get("layout", "")).items()}
+    with within("notes"):
+        if not isinstance(notes := data.get("notes") or [], list):
+            raise refuse("expected a list of notes")
+        notes = [_read_note(index, note) for index, note in enumerate(notes)]
+    layout = {name: places[name] for name in nodes if name in places}
+    return Flow(nodes, layout, tuple(notes), **_read_settings(data, _FLOW_SETTINGS))
+
+
+def _refuse_unknown(data: dict[str, Any], known: list[str]) -> None:
+    for key in data:
+        if key not in known:
+            raise refuse(unknown("setting", key, known), key)
+
+
+def _read_settings(data: dict[str, Any], shapes: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for name in shapes.keys() & data.keys():
+        with within(name):
+            values[name] = shapes[name].read(data[name])
+    return values
+
+
+def _read_nodes(data: dict[str, Any]) -> dict[str, Node]:
+    if len(data) > MAX_NODES:
+        raise refuse(f"a flow may have at most {MAX_NODES:,} nodes")
+    nodes = {}
+    for name, node in data.items():
+        with within(name):
+            nodes[check_name(name)] = _read_node(as_mapping(node))
+    for name, node in nodes.items():
+        for source in filter(None, node.sources):
+            if source.node not in nodes:
+                raise refuse(f"a wire to nowhere: {unknown('node', source.node, nodes)}", name, "from")
+    return nodes
+
+
+def _read_node(data: dict[str, Any]) -> Node:
+    with within("type"):
+        if "type" not in data:
+            raise refuse("a node needs a type")
+        if (type_ := TEXT.read(data["type"])) not in palette():
+            raise refuse(unknown("type of node", type_, palette()))
+    declared = palette()[type_]
+    settings = settings_of(declared)
+    _refuse_unknown(data, ["type", "from", *settings, *_NODE_SETTINGS])
+    operator = Group(declared).read({name: value for name, value in data.items() if name in settings})
+    with within("from"):
+        sources = [_read_source(text) for text in ListOf(TEXT).read(data.get("from", ""))]
+        if len(sources) > (most := declared.entry.inputs[1]):
+            raise refuse(f"{declared.entry.title} takes {plural(most, 'input')}, not {len(sources)}")
+    return Node(operator, **_read_settings(data, _NODE_SETTINGS)).wired(sources)
+
+
+def _read_source(text: str) -> Source | None:
+    if text in ("", "~"):
+        return None
+    if not (found := re.fullmatch(r"\s*([^:]+?)\s*(?::\s*([1-9][0-9]{0,5}))?\s*", text)):
+        raise refuse(f"`{text}` is not a node or `Node:port`; ports count from 1")
+    return Source(found[1], int(found[2] or 1))
+
+
+def _read_pair(key: str, data: Any) -> Position:
+    try:
+        x, y = (round(float(number)) for number in (data if isinstance(data, list) else ()))
+    except (TypeError, ValueError, OverflowError):
+        raise refuse("expected two numbers, such as [0, 0]", key) from None
+    if max(abs(x), abs(y)) > 10**7:
+        raise refuse("this lies too far off the canvas", key)
+    return x, y
+
+
+def _read_note(index: int, data: Any) -> Note:
+    with within(index):
+        _refuse_unknown(note := as_mapping(data), ["text", "at", "size"])
+        pairs = {key: _read_pair(key, note[key]) for key in ("at", "size") if key in note}
+        return Note(TEXT.read(note.get("text", "")), **pairs)
+
+
+def format_flow(flow: Flow) -> str:
+    """Stable in order and free of defaults, so that a diff shows only the edit."""
+    sections = {
+        "nodes": {name: _write_node(node) for name, node in flow.nodes.items()},
+        "layout": {name: tuple(flow.layout[name]) for name in flow.nodes if name in flow.layout},
+        "notes": [{"text": note.text, "at": tuple(note.at), "size": tuple(note.size)} for note in flow.notes],
+    }
+    filled = {key: section for key, section in sections.items() if section}
+    return format_yaml({"format": FORMAT, **_write_settings(flow, _FLOW_SETTINGS), **filled})
+
+
+def _write_settings(owner: object, shapes: dict[str, Any]) -> dict[str, Any]:
+    return {name: shape.write(value) for name, shape in shapes.items() if (value := getattr(owner, name))}
+
+
+def _write_node(node: Node) -> dict[str, Any]:
+    data: dict[str, Any] = {"type": node.operator.entry.type}
+    if sources := tuple(str(source or "") for source in node.sources):
+        data["from"] = sources if len(sources) > 1 else sources[0]
+    settings = Group(type(node.operator)).write(node.operator)
+    return data | _write_settings(node, _NODE_SETTINGS) | {name: _compact(value) for name, value in settings.items()}
+
+
+def _compact(value: Any) -> Any:
+    """One line for each field, predicate or dimension."""
+    if isinstance(value, dict):
+        return {name: Inline(item) if isinstance(item, dict) else item for name, item in value.items()}
+    if isinstance(value, list):
+        return [Inline(item) if isinstance(item, dict) else item for item in value]
+    return value

@@ -1,0 +1,74 @@
+"""A flow is an immutable value: an edit makes a new one."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from headrace.operators.operator import Operator
+
+Position = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Source:
+    """An output port. Ports count from 1."""
+
+    node: str
+    port: int = 1
+
+    def __str__(self) -> str:
+        return self.node if self.port == 1 else f"{self.node}:{self.port}"
+
+
+@dataclass(frozen=True)
+class Node:
+    operator: Operator
+    sources: tuple[Source | None, ...] = ()  # in the order of its input ports; None where one is not wired yet
+    description: str = ""
+    disabled: bool = False
+
+    def wired(self, sources: Collection[Source | None]) -> "Node":
+        kept = list(sources)
+        while kept and kept[-1] is None:
+            kept.pop()
+        return replace(self, sources=tuple(kept))
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    at: Position = (0, 0)
+    size: tuple[int, int] = (208, 96)
+
+
+@dataclass(frozen=True)
+class Flow:
+    nodes: Mapping[str, Node] = field(default_factory=dict)
+    layout: Mapping[str, Position] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    description: str = ""
+    tick: str = ""  # an amount of time; if set, the clock moves in whole ticks and a step is a tick
+    seed: int = 0  # of the random functions
+    file: str = field(default="", compare=False)  # where it came from, for messages
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # and each node's line there
+
+    def with_node(self, name: str, node: Node) -> "Flow":
+        return replace(self, nodes={**self.nodes, name: node})
+
+    def without(self, names: Collection[str]) -> "Flow":
+        return self._renaming(lambda name: None if name in names else name)
+
+    def renamed(self, old: str, new: str) -> "Flow":
+        return self._renaming(lambda name: new if name == old else name)
+
+    def unused_name(self, stem: str) -> str:
+        return next(name for number in range(1, len(self.nodes) + 2) if (name := f"{stem}{number}") not in self.nodes)
+
+    def _renaming(self, rename: Callable[[str], str | None]) -> "Flow":
+        def follow(source: Source | None) -> Source | None:
+            return Source(name, source.port) if source and (name := rename(source.node)) else None
+
+        return replace(
+            self,
+            nodes={new: n.wired([*map(follow, n.sources)]) for old, n in self.nodes.items() if (new := rename(old))},
+            layout={new: position for old, position in self.layout.items() if (new := rename(old))},
+        )

@@ -1,0 +1,1 @@
+"""The source builder, the state containers and the two tiers that run a kernel."""

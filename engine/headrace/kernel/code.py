@@ -1,0 +1,194 @@
+"""Writing kernel source. No text from a flow enters it: names are generated, and literals are passed in as data."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+from headrace.kernel.driver import Clock, Driver, Host
+from headrace.kernel.program import Handler, Machine, Program
+from headrace.kernel.state import Record, Struct, mix
+from headrace.values.types import Kind, Type
+from headrace.values.wires import PLUS
+
+NO, YES = "False", "True"
+Cause = str | Callable[[Machine, int, int], str]
+
+
+@dataclass(frozen=True)
+class Value:
+    """Source for a value and for its null flag, each cheap to repeat. Beside a null, the value is its type's zero."""
+
+    code: str
+    null: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Row:
+    fields: Mapping[str, Value]
+    sign: str = str(PLUS)
+    time: str = "clock.now"
+
+    def holding(self, fields: Mapping[str, Value]) -> "Row":
+        return replace(self, fields=fields)
+
+
+def either(*flags: str) -> str:
+    """Source for `or`, leaving out what is known."""
+    unknown = list(dict.fromkeys(flag for flag in flags if flag != NO))
+    if YES in unknown or len(unknown) < 2:
+        return YES if YES in unknown else unknown[0] if unknown else NO
+    return f"({' or '.join(unknown)})"
+
+
+def stored(record: str, types: Iterable[Type]) -> list[Value]:
+    """The fields of a `Record`, read in place."""
+    return [Value(f"{record}.v{number}", f"{record}.n{number}", type_) for number, type_ in enumerate(types)]
+
+
+class Module:
+    """The kernel being written. Each definition is run as soon as it is whole, so state can hold it."""
+
+    def __init__(self, tick: int, seed: int) -> None:
+        host, clock = Host(), Clock(tick)
+        self.program = Program(host, clock, Driver(host, clock))
+        self.seed = seed
+        self._numbers = count()
+        self._records: dict[tuple[type, ...], type[Record]] = {}
+        self._constants = Struct()
+        self._names: dict[int, str] = {}
+        self.program.namespace.update(Record=Record, Struct=Struct, mix=mix)
+        self.handler(lambda machine, _, __: machine.listener.breathe())
+        own = {"host": host, "clock": clock, "driver": self.program.driver, "counts": self.program.counts}
+        for name, part in (own | {"constants": self._constants}).items():
+            self.program.namespace[name] = self.program.parts["", name] = part
+        self._constants.__dict__["no_text"] = ""
+
+    def fresh(self, prefix: str) -> str:
+        return f"{prefix}{next(self._numbers)}"
+
+    def define(self, name: str, lines: Sequence[str]) -> Any:
+        source = "\n".join(lines) + "\n"
+        self.program.source.append(source)
+        exec(compile(source, "<kernel>", "exec"), self.program.namespace)
+        self._names[id(self.program.namespace[name])] = name
+        return self.program.namespace[name]
+
+    def name_of(self, thing: Any) -> str:
+        """The kernel's name for a function, a class or a part of the state."""
+        if id(thing) not in self._names:
+            name = self._names[id(thing)] = self.fresh(f"{getattr(thing, '__name__', type(thing).__name__).lower()}_")
+            self.program.namespace[name] = thing
+        return self._names[id(thing)]
+
+    def part(self, node: str, name: str, struct: Struct) -> str:
+        """Add to the state, and give the name by which source reaches it."""
+        taken = self.program.parts
+        self.program.parts[next(k for n in count() if (k := (node, f"{name}{n or ''}")) not in taken)] = struct
+        return self.name_of(struct)
+
+    def constant(self, raw: Any) -> str:
+        setattr(self._constants, name := self.fresh("c"), raw)
+        return f"constants.{name}"
+
+    def zero(self, type_: Type) -> str:
+        return "constants.no_text" if type_.kind == Kind.STRING else repr(type_.zero)
+
+    def null(self, type_: Type) -> Value:
+        return Value(self.zero(type_), YES, type_)
+
+    def handler(self, handler: Handler) -> int:
+        """The request number by which `host.ask` runs it."""
+        self.program.handlers.append(handler)
+        return len(self.program.handlers) - 1
+
+    def record(self, types: Iterable[Type]) -> type[Record]:
+        held = tuple(type(type_.zero) for type_ in types)
+        if held not in self._records:
+            name = self.fresh("Record")
+            self._records[held] = self.define(name, [f"class {name}(Record):", *_record_methods(held)])
+        return self._records[held]
+
+
+def _record_methods(held: Sequence[type]) -> Iterator[str]:
+    methods: dict[str, list[str]] = {"__init__(a)": [], "copy(a, b)": [], "equals(a, b)": [], "compare(a, b)": []}
+    digest = ["h = 0"]
+    for number, kind in enumerate(held):
+        a, b, a_null, b_null = f"a.v{number}", f"b.v{number}", f"a.n{number}", f"b.n{number}"
+        differs = f"({a} != {b} and ({a} == {a} or {b} == {b}))" if kind is float else f"{a} != {b}"
+        greater = f"{a} > {b} or {a} != {a}" if kind is float else f"{a} > {b}"
+        methods["__init__(a)"].append(f"{a} = {kind()!r}; {a_null} = False")
+        methods["copy(a, b)"].append(f"{a} = {b}; {a_null} = {b_null}")
+        methods["equals(a, b)"].append(f"if {differs} or {a_null} != {b_null}: return False")
+        methods["compare(a, b)"].append(f"if {a_null} != {b_null}: return 1 if {a_null} else -1")
+        methods["compare(a, b)"].append(f"if {differs}: return 1 if {greater} else -1")
+        digest.append(f"h = mix(h, {a} + 0.0 if {a} == {a} else 0.5)" if kind is float else f"h = mix(h, {a})")
+    results = ["return", "return", "return True", "return 0", "return h"]
+    for (head, body), result in zip((methods | {"digest(a)": digest}).items(), results, strict=True):
+        yield f"    def {head}:"
+        yield from (f"        {line}" for line in (*body, result))
+
+
+class Code:
+    """The body of one function, being written on behalf of `node`."""
+
+    def __init__(self, module: Module, node: str, give_up: str = "return") -> None:
+        self.module = module
+        self.node = node
+        self.give_up = give_up  # the statement that abandons the row
+        self._lines: list[str] = []
+        self._depth = 1
+
+    def line(self, text: str) -> None:
+        self._lines.append("    " * self._depth + text)
+
+    @contextmanager
+    def block(self, head: str) -> Iterator[None]:
+        self.line(f"{head}:")
+        self._depth += 1
+        start = len(self._lines)
+        yield
+        if len(self._lines) == start:
+            self.line("pass")
+        self._depth -= 1
+
+    def let(self, source: str) -> str:
+        """A variable that holds `source` as it is now."""
+        if source.isidentifier():
+            return source
+        self.line(f"{(name := self.module.fresh('x'))} = {source}")
+        return name
+
+    def call(self, function: Callable[..., Any], *arguments: str) -> str:
+        return f"{self.module.name_of(function)}({', '.join(arguments)})"
+
+    def store(self, record: str, values: Iterable[Value]) -> None:
+        for number, value in enumerate(values):
+            self.line(f"{record}.v{number} = {value.code}; {record}.n{number} = {value.null}")
+
+    def reject_if(self, condition: str, cause: Cause, first: str = "0", second: str = "0") -> None:
+        """Send the row to the error stream and abandon it. A `cause` that is a function is given the two integers."""
+        if condition != NO:
+            with self.block(f"if {condition}"):
+                self.line(f"host.ask({self.module.handler(rejection(self.node, cause))}, {first}, {second})")
+                self.line(self.give_up)
+
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", "\n".join(self._lines)))
+
+    def define(self, *parameters: str, name: str = "") -> Callable[..., Any]:
+        name = name or self.module.fresh("f")
+        function: Callable[..., Any] = self.module.define(
+            name, [f"def {name}({', '.join(parameters)}):", *(self._lines or ["    pass"])]
+        )
+        return function
+
+
+def rejection(node: str, cause: Cause) -> Handler:
+    def reject(machine: Machine, first: int, second: int) -> None:
+        machine.listener.reject(node, cause if isinstance(cause, str) else cause(machine, first, second))
+
+    return reject

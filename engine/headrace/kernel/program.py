@@ -1,0 +1,137 @@
+"""A built kernel, and what a tier must be able to do with one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from headrace.kernel.driver import Clock, Driver, Host
+from headrace.kernel.state import Rows, Scratch, Struct
+from headrace.values.types import Type
+from headrace.values.wires import Wire
+
+Column = Any  # a list of raw values, or an Arrow array of the field's type
+Snapshot = dict[tuple[str, ...], Any]  # by node, part and field: a scalar, or the column of that field of some rows
+
+
+class Listener(Protocol):
+    def reject(self, node: str, cause: str) -> None: ...
+
+    def drain(self) -> None:
+        """An output is full."""
+
+    def breathe(self) -> None:
+        """Raise to stop the kernel for good."""
+
+
+class Machine(Protocol):
+    """A tier, holding one program's state. The program's own objects serve to name the parts of that state."""
+
+    listener: Listener
+
+    def call(self, entry: str, *arguments: int) -> None: ...
+
+    def get(self, struct: Struct, name: str) -> Any: ...
+
+    def set(self, struct: Struct, name: str, value: Any) -> None: ...
+
+    def grow(self, rows: Rows[Any], size: int) -> None: ...
+
+    def load(self, slot: "Slot", column: Column) -> None:
+        """Replace the slot's contents with an Arrow array."""
+
+    def load_integers(self, rows: Rows[int], numbers: Any) -> None:
+        """Likewise, from a numpy array of int64."""
+
+    def load_row(self, slots: Sequence["Slot"], values: Sequence[Any]) -> None:
+        """Put one raw value first in each slot."""
+
+    def unload(self, slot: "Slot", count: int) -> Column: ...
+
+    def unload_integers(self, rows: Rows[int], count: int) -> Sequence[int]: ...
+
+    def tidy(self) -> None:
+        """Called between batches, once the outputs are drained."""
+
+    def bytes_held(self, node: str) -> int: ...
+
+    def snapshot(self) -> Snapshot: ...
+
+    def restore(self, snapshot: Snapshot) -> None: ...
+
+
+Handler = Callable[[Machine, int, int], None]
+
+
+class Slot(Struct):
+    """One field of a batch on its way in or out."""
+
+    def __init__(self, type_: Type) -> None:
+        self.values = Scratch(type(type_.zero))
+        self.nulls = Scratch(bool)
+        self._type = type_
+
+    @property
+    def type(self) -> Type:
+        return self._type
+
+
+class Port(Struct):
+    """The columns of an input or an output. A field whose name starts with `_` is no part of the state."""
+
+    def __init__(self, wire: Wire, fields: Sequence[str]) -> None:
+        self.count = 0  # rows read so far, or written
+        self.capacity = 0
+        self.signs = Scratch(int)
+        self.entries = Scratch(int)
+        self.times = Scratch(int)
+        self.order = Scratch(int)
+        self._wire = wire
+        self._slots = {name: Slot(wire.schema[name]) for name in fields}
+        for number, slot in enumerate(self._slots.values()):
+            setattr(self, f"c{number}", slot)
+
+    @property
+    def wire(self) -> Wire:
+        return self._wire
+
+    @property
+    def slots(self) -> dict[str, Slot]:
+        """An input has them only for the fields that the flow reads."""
+        return self._slots
+
+    def columns(self) -> Iterator[Rows[Any]]:
+        yield from (self.signs, self.entries, self.times, self.order)
+        for slot in self._slots.values():
+            yield from (slot.values, slot.nulls)
+
+
+@dataclass(frozen=True)
+class Status:
+    """What an operator holds just now."""
+
+    held: int = 0  # rows or windows
+    text: str = ""  # why it may be silent: "2 windows open, next closes at 12:01:00, 3 late"
+    unfinished: bool = False  # whether it holds tuples that have yet to show in a result
+
+
+@dataclass
+class Program:
+    host: Host
+    clock: Clock
+    driver: Driver
+    counts: Struct = field(default_factory=Struct)
+    source: list[str] = field(default_factory=list)
+    namespace: dict[str, Any] = field(default_factory=dict)
+    parts: dict[tuple[str, str], Struct] = field(
+        default_factory=dict
+    )  # by node and name; the kernel's own have no node
+    handlers: list[Handler] = field(default_factory=list)
+    inputs: dict[str, Port] = field(default_factory=dict)  # in the order of their source numbers
+    outputs: dict[str, Port] = field(default_factory=dict)
+    counters: dict[tuple[str, int], str] = field(default_factory=dict)  # by node and port: a field of `counts`
+    reporters: dict[str, Callable[[Machine], Status]] = field(default_factory=dict)
+    clock_users: set[str] = field(default_factory=set)  # the nodes whose results depend on the clock
+    python_only: str = ""  # why it cannot be compiled
+
+
+ENTRIES = {"play": 4, "advance": 1, "start": 1, "end_steps": 0, "finish": 0}  # each takes this many integers

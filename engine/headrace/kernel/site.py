@@ -1,0 +1,139 @@
+"""Where one operator writes its part of the kernel, and reaches the operators after it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from headrace.kernel.code import Cause, Code, Module, Row, Value, rejection, stored
+from headrace.kernel.program import Machine, Status
+from headrace.kernel.state import Record, Struct
+from headrace.values.wires import PLUS, Wire
+
+Receiver = Callable[[Code, int, Row], None]  # writes what happens to a row at an input port; it may end in `return`
+Emitter = Callable[[Record, int, int], None]  # a row, its sign, its time
+
+
+@dataclass
+class Timer:
+    """`state.deadline()` says when `state.on_timer()` is next due. Each firing is a step."""
+
+    state: str
+    drains: bool  # whether it still fires once the input has ended
+
+
+@dataclass(eq=False)
+class Site:
+    module: Module
+    node: str
+    rank: int  # in the flow, sources first
+    inputs: Sequence[Wire]
+    outputs: Sequence[Wire]
+    readers: list[list[tuple["Site", int]]]  # of each output port: the sites that it feeds, and at which port
+    receiver: Receiver | None = None
+    timers: list[Timer] = field(default_factory=list)
+    on_start: list[str] = field(default_factory=list)  # statements, run as one step once the clock is set
+    on_step_end: list[str] = field(default_factory=list)  # statements
+    on_finish: list[str] = field(default_factory=list)  # calls at the end of input, giving the time to run the clock to
+    _functions: dict[int, tuple[Callable[..., Any], list[int]]] = field(default_factory=dict)
+    _inlined: set[int] = field(default_factory=set)
+
+    def code(self, give_up: str = "return") -> Code:
+        return Code(self.module, self.node, give_up)
+
+    def state(self, name: str, struct: Struct) -> str:
+        return self.module.part(self.node, name, struct)
+
+    def record(self, wire: Wire) -> type[Record]:
+        return self.module.record(wire.schema.values())
+
+    def timer(self, state: str, *, drains: bool = False) -> None:
+        """The state must call `clock.wake_by` whenever its deadline comes nearer."""
+        self.timers.append(Timer(state, drains))
+        self.module.program.clock_users.add(self.node)
+
+    def rejection(self, cause: Cause) -> int:
+        """The request with which a method sends a row to the error stream: `host.ask(request, first, second)`."""
+        return self.module.handler(rejection(self.node, cause))
+
+    def report(self, reporter: Callable[[Machine], Status]) -> None:
+        self.module.program.reporters[self.node] = reporter
+
+    def pass_on(self, code: Code, row: Row, port: int = 0) -> None:
+        """Send a row on as the last thing that `code` does, which lets the next operator write in place."""
+        self._send(code, row, port, inline=True)
+
+    def emit(self, code: Code, row: Row, port: int = 0) -> None:
+        """Send a row on, and carry on afterwards."""
+        self._send(code, row, port, inline=False)
+
+    def emitter(self, port: int = 0) -> Emitter:
+        """A function with which a method sends a record on."""
+        code, wire = self.code(), self.outputs[port]
+        fields = dict(zip(wire.schema, stored("record", wire.schema.values()), strict=True))
+        self.emit(code, Row(fields, "sign" if wire.relation else str(PLUS), "time"), port)
+        return code.define("record", "sign", "time")
+
+    def step_ender(self, port: int = 0) -> Callable[[], None]:
+        """A function with which a method ends the step early for everything after `port`."""
+        code = self.code()
+        end_steps(code, downstream(site for site, _ in self.readers[port]))
+        return code.define()
+
+    def _send(self, code: Code, row: Row, port: int, *, inline: bool) -> None:
+        program = self.module.program
+        code.line(f"counts.{program.counters[self.node, port + 1]} += 1")
+        for number, (reader, at) in enumerate(self.readers[port], 1):
+            reader.receive(code, at, row, inline=inline and number == len(self.readers[port]))
+
+    def receive(self, code: Code, port: int, row: Row, *, inline: bool) -> None:
+        assert self.receiver
+        if inline and port not in self._functions and port not in self._inlined:
+            self._inlined.add(port)
+            sender, code.node = code.node, self.node
+            self.receiver(code, port, row)
+            code.node = sender
+        else:
+            function, used = self.function(port)
+            arguments = _flattened(row)
+            code.line(code.call(function, *(arguments[index] for index in used)))
+
+    def function(self, port: int) -> tuple[Callable[..., Any], list[int]]:
+        """An input port as a function of its own, and which parts of a row it needs."""
+        if port not in self._functions:
+            assert self.receiver
+            code, row = self.code(), self.parameters(self.inputs[port])
+            self.receiver(code, port, row)
+            self._functions[port] = define_over(code, row)
+        return self._functions[port]
+
+    def parameters(self, wire: Wire) -> Row:
+        fresh = self.module.fresh
+        fields = {name: Value(fresh("v"), fresh("n"), type_) for name, type_ in wire.schema.items()}
+        return Row(fields, "sign" if wire.relation else str(PLUS), "time")
+
+
+def _flattened(row: Row) -> list[str]:
+    return [row.sign, row.time, *(part for value in row.fields.values() for part in (value.code, value.null))]
+
+
+def define_over(code: Code, row: Row) -> tuple[Callable[..., Any], list[int]]:
+    """Only what the body reads becomes a parameter, so a field that nothing needs is never even loaded."""
+    words, names = code.words(), _flattened(row)
+    used = [index for index, name in enumerate(names) if name.isidentifier() and name in words]
+    return code.define(*(names[index] for index in used)), used
+
+
+def downstream(sites: Iterable[Site]) -> list[Site]:
+    """These sites and all that they feed, sources first."""
+    found = set(waiting := list(sites))
+    while waiting:
+        fed = {reader for port in waiting.pop().readers for reader, _ in port} - found
+        found |= fed
+        waiting += fed
+    return sorted(found, key=lambda site: site.rank)
+
+
+def end_steps(code: Code, sites: Iterable[Site]) -> None:
+    for site in sites:
+        for statement in site.on_step_end:
+            code.line(statement)

@@ -1,0 +1,103 @@
+"""Rows that come and go, found by number or by key. Row 0 is never used, so 0 means none."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from headrace.kernel.state import Record, Rows, Scratch, Struct, reserve
+
+R = TypeVar("R", bound=Struct)
+
+
+class Pool(Struct, Generic[R]):
+    def __init__(self, blank: Callable[[], R]) -> None:
+        self.rows = Rows(blank)
+        self.spare = Rows(int)
+        self.top = 0  # the highest row ever taken
+        self.held = 0
+
+    def take(self) -> int:
+        """A row, which may still hold what its last user left there."""
+        self.held += 1
+        if self.held <= self.top:
+            return self.spare[self.top - self.held]
+        self.top += 1
+        reserve(self.rows, self.top + 1)
+        return self.top
+
+    def give(self, index: int) -> None:
+        reserve(self.spare, self.top - self.held + 1)
+        self.spare[self.top - self.held] = index
+        self.held -= 1
+
+
+class KeyedRow(Struct):
+    def __init__(self, key: Record) -> None:
+        self.key = key
+        self.live = False
+
+
+K = TypeVar("K", bound=KeyedRow)
+
+
+class Keyed(Pool[K]):
+    """A hash table. Write a key to `probe`, then `find` or `add` it."""
+
+    def __init__(self, blank: Callable[[], K]) -> None:
+        super().__init__(blank)
+        self.probe = blank().key
+        self.buckets = Scratch(int)
+        self.chains = Scratch(int)
+
+    def find(self) -> int:
+        if not len(self.buckets):
+            self.reindex()
+        index = self.buckets[self.probe.digest() & (len(self.buckets) - 1)]
+        while index and not self.rows[index].key.equals(self.probe):
+            index = self.chains[index]
+        return index
+
+    def add(self) -> int:
+        """Of a key that `find` has just missed."""
+        index = self.take()
+        self.rows[index].key.copy(self.probe)
+        self.rows[index].live = True
+        if self.top >= len(self.chains):
+            self.reindex()
+        else:
+            self.link(index)
+        return index
+
+    def remove(self, index: int) -> None:
+        if not len(self.buckets):
+            self.reindex()
+        bucket = self.rows[index].key.digest() & (len(self.buckets) - 1)
+        before = self.buckets[bucket]
+        if before == index:
+            self.buckets[bucket] = self.chains[index]
+        else:
+            while self.chains[before] != index:
+                before = self.chains[before]
+            self.chains[before] = self.chains[index]
+        self.rows[index].live = False
+        self.give(index)
+
+    def clear(self) -> None:
+        self.top = self.held = 0
+        self.reindex()
+
+    def link(self, index: int) -> None:
+        bucket = self.rows[index].key.digest() & (len(self.buckets) - 1)
+        self.chains[index] = self.buckets[bucket]
+        self.buckets[bucket] = index
+
+    def reindex(self) -> None:
+        size = max(len(self.chains), 8)
+        while size <= self.top:
+            size *= 2
+        self.chains.grow(size)
+        self.buckets.grow(size * (8 if size <= 4096 else 2))  # while they fit the cache, collisions cost the most
+        for bucket in range(len(self.buckets)):
+            self.buckets[bucket] = 0
+        for index in range(1, self.top + 1):
+            if self.rows[index].live:
+                self.link(index)

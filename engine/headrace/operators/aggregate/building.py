@@ -1,0 +1,177 @@
+"""An Aggregate's part of the kernel: its expressions, as glue round `Windows` or `Panes`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+from headrace.expressions.aggregates import Use
+from headrace.expressions.checking import bound_key
+from headrace.expressions.scope import Expression, FieldKey
+from headrace.expressions.summaries import Arguments, Summaries
+from headrace.kernel.code import NO, Code, Row, Value, stored
+from headrace.kernel.program import Machine, Status
+from headrace.kernel.site import Receiver, Site
+from headrace.kernel.state import NEVER
+from headrace.operators.aggregate.axis import FURTHEST_POSITION, Axis, position_of
+from headrace.operators.aggregate.dimension import Dimension, Scale
+from headrace.operators.aggregate.panes import Panes
+from headrace.operators.aggregate.windows import CLOSE, EMIT, MOST_WINDOWS, Windows
+from headrace.values.problems import plural, refuse
+from headrace.values.times import EARLIEST, LATEST
+from headrace.values.types import TIMESTAMP
+
+_CROWDED = f"a tuple would join more than {MOST_WINDOWS:,} windows; give the dimensions a larger advance, or a size"
+
+
+@dataclass(frozen=True)
+class CheckedDimension:
+    name: str
+    settings: Dimension
+    scale: Scale
+    tests: Mapping[str, Expression]  # open, emit, close
+    uses: Mapping[str, Use]
+
+    def axis(self) -> Axis:
+        return self.settings.axis(self.scale)
+
+    def lateness_cause(self, _: Machine, position: int, highest: int) -> str:
+        field, show = self.settings.field, self.scale.show
+        return (
+            f"late: {field} is {show(position)}, but {self.name} has reached {show(highest)} and no window for it is open; "
+            "set `lateness` to wait for such tuples, or `per_group` if the groups' clocks differ"
+        )
+
+    def store_position(self, code: Code, row: Row, axis: str) -> None:
+        if self.settings.type == "time":
+            code.line(f"{axis}.position = clock.now")
+        elif "open" in self.tests:
+            code.line(f"{axis}.signal = {self.tests['open'].write(code, row.fields).code}")
+        elif self.settings.type == "field":
+            value, named = row.fields[self.settings.field], f"`{self.settings.field}`, the field of {self.name},"
+            code.reject_if(value.null, f"{named} is null")
+            position, per_unit = value.code, code.module.constant(self.scale.per_unit)
+            if not value.type.is_time:
+                scaled = f"float({position}) * {per_unit}"
+                code.reject_if(f"not abs({scaled}) < {FURTHEST_POSITION}", f"{named} is NaN, or too far from zero")
+            code.line(
+                f"{axis}.position = {code.call(position_of, position, per_unit) if value.type.is_floating else position}"
+            )
+
+    def bounds(self, code: Code, axis: str) -> dict[FieldKey, Value]:
+        def bound(position: str) -> Value:
+            if self.scale.type == TIMESTAMP:
+                position = f"max({EARLIEST}, min({position}, {LATEST}))"
+            elif self.scale.type.is_floating:
+                position = f"float({position}) / {code.module.constant(self.scale.per_unit)}"
+            return Value(f"({position})", NO, self.scale.type)
+
+        end = bound(f"{axis}.shown + {axis}.size") if self.settings.size else code.module.null(self.scale.type)
+        return {bound_key("openval", self.name): bound(f"{axis}.shown"), bound_key("closeval", self.name): end}
+
+
+@dataclass(frozen=True)
+class CheckedAggregate:
+    dimensions: Sequence[CheckedDimension]
+    keys: Mapping[str, Expression]
+    fields: Mapping[str, Expression]
+    field_uses: Mapping[str, Use]
+
+    def __post_init__(self) -> None:
+        axes = [dimension.axis() for dimension in self.dimensions]
+        overlap = prod(-(-axis.size // axis.advance) for axis in axes if axis.advance and axis.size < NEVER)
+        if overlap > MOST_WINDOWS and not self._shares_panes(axes):
+            raise refuse(_CROWDED, "dimensions")
+
+    @property
+    def uses(self) -> dict[str, Use]:
+        return {key: use for uses in (self.field_uses, *(d.uses for d in self.dimensions)) for key, use in uses.items()}
+
+    def _shares_panes(self, axes: Sequence[Axis]) -> bool:
+        axis, *others = axes
+        plain = not (others or axis.every or axis.timeout)
+        return plain and 0 < axis.advance < axis.size < NEVER and all(use.mergeable for use in self.uses.values())
+
+    def build(self, site: Site) -> Receiver:
+        module, axes = site.module, tuple(dimension.axis() for dimension in self.dimensions)
+        arguments = Arguments(module, self.uses)
+        summaries = Summaries(module, site.node, self.uses, arguments)
+        key = module.record(expression.type for expression in self.keys.values())
+        keeper = Panes if self._shares_panes(axes) else Windows
+        windowing = keeper(module.program.host, module.program.clock, axes, key, arguments.record(), summaries.blank)
+        state = site.state("windows", windowing)
+        windowing.emit = self._emit(site, state, summaries).define("key", "summary")
+        if isinstance(windowing, Windows):
+            windowing.verdict = self._verdict(site, state, summaries).define("number", "key", "summary")
+            windowing.crowded = site.rejection(_CROWDED)
+        for axis, dimension in zip(axes, self.dimensions, strict=True):
+            axis.late = site.rejection(dimension.lateness_cause)
+        if any(axis.timed or axis.timeout for axis in axes):
+            site.timer(state, drains=True)
+        site.on_finish.append(f"{state}.finish()")
+        site.report(lambda machine: self._status(machine, windowing))
+
+        def receive(code: Code, _: int, row: Row) -> None:
+            for number, dimension in enumerate(self.dimensions):
+                dimension.store_position(code, row, f"{state}.axes[{number}]")
+            code.store(
+                f"{state}.groups.probe", [expression.write(code, row.fields) for expression in self.keys.values()]
+            )
+            arguments.store(code, row.fields, f"{state}.arguments")
+            code.line(f"{state}.arrive()")
+
+        return receive
+
+    def _stored_keys(self) -> dict[str, Value]:
+        return dict(zip(self.keys, stored("key", (expression.type for expression in self.keys.values())), strict=True))
+
+    def _window(self, code: Code, state: str, summaries: Summaries, uses: Mapping[str, Use]) -> dict[Any, Value]:
+        """What an expression over a window can read."""
+        readable: dict[Any, Value] = self._stored_keys() | summaries.results(code, "summary", uses)
+        for number, dimension in enumerate(self.dimensions):
+            readable |= dimension.bounds(code, f"{state}.axes[{number}]")
+        return readable
+
+    def _emit(self, site: Site, state: str, summaries: Summaries) -> Code:
+        code = site.code()
+        window = self._window(code, state, summaries, self.field_uses)
+        fields = {name: expression.write(code, window) for name, expression in self.fields.items()}
+        site.pass_on(code, Row(self._stored_keys() | fields))
+        return code
+
+    def _verdict(self, site: Site, state: str, summaries: Summaries) -> Code:
+        code = site.code(give_up="return 0")
+        for number, dimension in enumerate(self.dimensions):
+            if tests := {
+                bit: dimension.tests[name]
+                for name, bit in (("emit", EMIT), ("close", CLOSE))
+                if name in dimension.tests
+            }:
+                with code.block(f"if number == {number}"):
+                    window = self._window(code, state, summaries, dimension.uses)
+                    bits = [f"({bit} if {test.write(code, window).code} else 0)" for bit, test in tests.items()]
+                    code.line(f"return {' + '.join(bits)}")
+        code.line("return 0")
+        return code
+
+    def _status(self, machine: Machine, windowing: Windows | Panes) -> Status:
+        if isinstance(windowing, Windows):
+            held = machine.get(windowing.windows, "held")
+            parts = [f"{plural(held, 'window')} open" if held else "no window open"]
+        else:
+            held = machine.get(windowing, "occupied")
+            parts = [f"windows open for {plural(held, 'group')}" if held else "no window open"]
+        for dimension, axis in zip(self.dimensions, windowing.axes, strict=True):
+            settings = dimension.settings
+            if (due := machine.get(axis.agenda, "due")) < NEVER:
+                where = "at" if axis.timed else f"when {settings.field} reaches"
+                parts.append(
+                    f"next {'emits' if axis.every else 'closes'} {where} {dimension.scale.show(due + axis.lateness)}"
+                )
+            elif held and settings.type == "tuple" and settings.size:
+                parts.append(f"each closes at {plural(axis.size, 'tuple')}")
+            elif held and settings.close:
+                parts.append(f"each closes when {settings.close}")
+        if late := machine.get(windowing, "late"):
+            parts.append(f"{late:,} late")
+        return Status(held, ", ".join(parts), unfinished=held > 0)

@@ -1,0 +1,120 @@
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from headrace.expressions.checking import Checker
+from headrace.expressions.scope import Expression, Scope
+from headrace.expressions.syntax import Name, parse_expression, quote_name
+from headrace.operators.aggregate.building import CheckedAggregate, CheckedDimension
+from headrace.operators.aggregate.dimension import Dimension
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.settings import EXPRESSION, FLAG, TEXT, Group, Named, setting
+from headrace.values.problems import FlowError, SettingPath, refuse, within
+from headrace.values.types import Schema, check_name
+from headrace.values.wires import Wire
+
+MAX_DIMENSIONS = 8
+
+
+def visible_keys(group_by: Mapping[str, str], schema: Schema) -> Schema:
+    """The group's fields that an expression may name: all but those that would hide another input field."""
+    keys = {}
+    for name, text in group_by.items():
+        with suppress(FlowError):
+            if name not in schema or parse_expression(text) == Name(name, "", (0, 0)):
+                keys[name] = Checker(Scope(schema)).field(text).type
+    return keys
+
+
+def check_outputs(keys: Mapping[str, Expression], fields: Mapping[str, Expression]) -> Schema:
+    """The group's fields come first."""
+    for name in fields:
+        if name in keys:
+            raise refuse(f"`{name}` already comes out as a field of the group", "fields", name)
+    if not keys and not fields:
+        raise refuse("no field would come out: add one, such as count()", "fields")
+    return {name: expression.type for name, expression in {**keys, **fields}.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aggregate(Operator):
+    entry = Entry(
+        "aggregate",
+        "Aggregate",
+        "window",
+        "sigma",
+        "Gathers tuples into windows, for each group, and emits a row of results as each window closes.",
+        ("average", "window", "count", "sum", "group by", "tumbling", "sliding", "moving", "statistics", "median"),
+        takes=("stream",),
+    )
+
+    dimensions: Mapping[str, Dimension] = setting(
+        "Dimensions",
+        "What bounds a window. It closes when any of its dimensions ends.",
+        Named(Group(Dimension), ("Name", "Windows")),
+        tab="Dimensions",
+    )
+    all_input_fields: bool = setting(
+        "Output all input fields", "Also emit the fields of each window's last tuple.", FLAG, tab="Aggregate Functions"
+    )
+    prefix: str = setting(
+        "Prefix",
+        "Put before the names of those fields.",
+        TEXT,
+        tab="Aggregate Functions",
+        when={"all_input_fields": (True,)},
+    )
+    group_by: Mapping[str, str] = setting(
+        "Group by",
+        "Each distinct value has its own windows. These fields come out first.",
+        Named(EXPRESSION),
+        tab="Group Options",
+    )
+    fields: Mapping[str, str] = setting(
+        "Output fields",
+        "Expressions over each window, such as avg(price).",
+        Named(EXPRESSION),
+        tab="Aggregate Functions",
+    )
+
+    def summary(self) -> str:
+        functions = list(self.fields.values())
+        shown = [next((text for text in functions if not text.startswith("count")), functions[0])] if functions else []
+        grouping = [f"by {', '.join(self.group_by)}"] if self.group_by else []
+        return ", ".join([*shown, *(dimension.summary() for dimension in self.dimensions.values()), *grouping])
+
+    def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
+        schema = inputs[0].schema if inputs else {}
+        if setting[0] == "group_by" or (setting[0] == "dimensions" and setting[-1] == "open"):
+            return Scope(schema)
+        bounds = {}
+        for name, dimension in self.dimensions.items():
+            with suppress(FlowError):
+                if dimension.type != "predicate":
+                    bounds[name] = dimension.scale(schema).type
+        return Scope(schema, aggregates=True, keys=visible_keys(self.group_by, schema), bounds=bounds)
+
+    def check(self, around: Surroundings) -> Stage:
+        schema = around.inputs[0].schema
+        if not 0 < len(self.dimensions) <= MAX_DIMENSIONS:
+            raise refuse(f"at most {MAX_DIMENSIONS} dimensions" if self.dimensions else "add a dimension", "dimensions")
+        scope = self.scope(("fields",), around.inputs)
+        dimensions = [self._check_dimension(name, schema, scope) for name in self.dimensions]
+        keys = Checker(Scope(schema)).fields("group_by", self.group_by)
+        passed = {self.prefix + name: f"input.{quote_name(name)}" for name in schema if self.all_input_fields}
+        checker = Checker(scope)
+        fields = checker.fields("fields", {**{n: text for n, text in passed.items() if n not in keys}, **self.fields})
+        output = Wire(check_outputs(keys, fields))
+        return Stage((output,), CheckedAggregate(dimensions, keys, fields, checker.uses).build)
+
+    def _check_dimension(self, name: str, schema: Schema, scope: Scope) -> CheckedDimension:
+        dimension, checker, tests = self.dimensions[name], Checker(scope), {}
+        with within("dimensions", name):
+            check_name(name)
+            scale = dimension.scale(schema)
+            dimension.axis(scale)
+            for test in ("open", "emit", "close") if dimension.type == "predicate" else ():
+                with within(test):
+                    if text := getattr(dimension, test):
+                        tests[test] = (Checker(Scope(schema)) if test == "open" else checker).predicate(text)
+        return CheckedDimension(name, dimension, scale, tests, checker.uses)

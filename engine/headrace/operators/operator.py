@@ -1,0 +1,73 @@
+"""What every operator provides."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from headrace.expressions.scope import Scope
+from headrace.kernel.site import Receiver, Site
+from headrace.values.problems import Problem, SettingPath, refuse
+from headrace.values.wires import Wire
+
+Category = Literal["input", "transform", "window", "combine", "state", "output"]
+MAX_PORTS = 256
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An operator's place on the palette and in the reference."""
+
+    type: str  # as a flow file spells it
+    title: str
+    category: Category
+    icon: str  # a Material Design Icons name
+    help: str
+    synonyms: tuple[str, ...] = ()
+    inputs: tuple[int, int] = (1, 1)  # the fewest and the most
+    takes: tuple[str, ...] = ("stream", "relation")
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What an operator may know of the flow while it is checked."""
+
+    inputs: Sequence[Wire]
+    tick: int = 0
+    operators: Mapping[str, "Operator"] = field(default_factory=dict)  # for settings that name another node
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A checked operator: what leaves each port, and how to write its part of the kernel."""
+
+    outputs: tuple[Wire, ...]
+    build: Callable[[Site], Receiver]
+    warnings: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operator:
+    """A subclass is a frozen dataclass of `setting` fields, in a module of this package, which finds it by itself."""
+
+    entry: ClassVar[Entry]
+
+    def output_labels(self) -> tuple[str, ...]:
+        """One for each output port."""
+        return ("",)
+
+    def summary(self) -> str:
+        """What it does, in a few words, for the second line of its box. It never raises."""
+        return ""
+
+    def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
+        """What the expression at `setting` may name. It never raises, however unfinished the other settings are."""
+        return Scope(inputs[0].schema if inputs else {})
+
+    def check(self, around: Surroundings) -> Stage:
+        """Raises `FlowError`, naming the setting at fault."""
+        raise NotImplementedError
+
+    def check_input(self, wire: Wire) -> None:
+        if wire.kind not in self.entry.takes:
+            remedy = "a To Stream" if wire.relation else "a Window"
+            raise refuse(f"{self.entry.title} takes a {self.entry.takes[0]}, not a {wire.kind}; put {remedy} before it")

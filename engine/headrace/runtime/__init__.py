@@ -1,0 +1,1 @@
+"""A running application: clock, counters, snapshots."""

@@ -1,0 +1,251 @@
+"""A running flow. It never reads the wall clock and starts no thread, so its results depend on its input alone."""
+
+from collections.abc import Callable, Sequence
+from types import TracebackType
+from typing import Any, Self
+
+import numpy as np
+
+from headrace.flow.building import build_program
+from headrace.flow.checking import Plan
+from headrace.kernel.driver import NO_SOURCE
+from headrace.kernel.program import Port, Snapshot, Status
+from headrace.kernel.state import NEVER
+from headrace.runtime.batches import Batch, Emitted, Rejection
+from headrace.runtime.tiers import Engine, Tiers
+from headrace.values.arrays import raw_values
+from headrace.values.cells import to_python
+from headrace.values.problems import HeadraceError, unknown
+from headrace.values.wires import PLUS
+
+
+class Stopped(HeadraceError):
+    """The application was interrupted, or its input has ended."""
+
+
+class Application:
+    """Use it from one thread at a time; only `interrupt` may be called from another. All values are raw.
+
+    `on_output` is given the rows of every output that has some, after each call and whenever an output fills up.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        on_output: Callable[[Sequence[Emitted]], None],
+        on_reject: Callable[[Rejection], None],
+        *,
+        engine: Engine = "auto",
+        stamps: bool = True,
+    ) -> None:
+        self.plan = plan
+        self._on_output = on_output
+        self._on_reject = on_reject
+        self._program = program = build_program(plan)
+        program.host.stamps = stamps
+        self._sources = {name: number for number, name in enumerate(program.inputs)}
+        self._read_fields = {
+            name: [index for index, field in enumerate(port.wire.schema) if field in port.slots]
+            for name, port in program.inputs.items()
+        }
+        self._describe: Callable[[int], tuple[str, Any]] = lambda _: ("", None)  # an entry's origin and fields
+        self._refusals: list[Rejection] = []  # of the batch in hand, the last first
+        self._drained = 0
+        self._interrupted = self._over = False
+        self.started = False
+        self.tiers = Tiers(plan.flow, program, self, engine)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._over = True
+        self.tiers.close()
+
+    def interrupt(self) -> None:
+        """Make the call that is running, and every later one, raise `Stopped`."""
+        self._interrupted = True
+
+    # Input
+
+    def start(self, time: int) -> None:
+        """Set the clock. Otherwise the first time given does, or the first row without one sets it to 0."""
+        self.started = True
+        self._run("start", time)
+
+    def advance(self, time: int) -> None:
+        """Move the clock forward, firing each timer at its own deadline."""
+        if self.started:
+            self._run("advance", time)
+        else:
+            self.start(time)
+
+    def send(self, stream: str, row: Sequence[Any], sign: int = PLUS, time: int | None = None) -> None:
+        port = self._input(stream)
+        if time is not None or not self.started:
+            self.advance(time or 0)
+        machine = self.tiers.machine
+        machine.load_row(list(port.slots.values()), [row[index] for index in self._read_fields[stream]])
+        if port.wire.relation:
+            machine.load_integers(port.signs, np.array([sign], np.int64))
+        machine.set(port, "count", 0)
+        self._describe = lambda _: ("", _python_row(port, row))
+        self._run("play", 1, self._sources[stream], 0, 0)
+        self.tiers.note(1)
+
+    def play(self, batch: Batch) -> None:
+        for part in self.tiers.parts_of(batch):
+            if not self.started:
+                self.start(0 if part.times is None else int(part.times[0]))
+            self._load(part)
+            before = self.entries
+            self._describe = lambda entry: self._entry_of(part, entry - before - 1)  # noqa: B023
+            self._refusals = [
+                Rejection(stream, cause, before + entry + 1, part.origin(entry))
+                for entry, (stream, cause) in sorted(part.refused.items(), reverse=True)
+            ]
+            first = next((self._sources[name] for name in part.rows), NO_SOURCE)
+            self._run("play", len(part), first, part.sources is not None, part.times is not None)
+
+    def complete_tick(self) -> None:
+        """Where a step is a tick, end the current one: no more input will come for it."""
+        if self.plan.tick:
+            self._run("end_steps")
+
+    def finish(self) -> dict[str, str]:
+        """End the input, closing the windows that a field or time bounds. It gives what each node still holds."""
+        self.complete_tick()
+        self._describe = lambda _: ("the end of input", None)
+        self._run("finish")
+        self._over = True
+        return {node: status.text for node, status in self.statuses().items() if status.unfinished}
+
+    # Inspection
+
+    @property
+    def now(self) -> int:
+        return int(self.tiers.machine.get(self._program.clock, "now"))
+
+    @property
+    def entries(self) -> int:
+        return int(self.tiers.machine.get(self._program.clock, "entry"))
+
+    @property
+    def next_timer(self) -> int | None:
+        """No timer is due before this. In a flow with a tick, a tick's results also wait for the next."""
+        wake = self.tiers.machine.get(self._program.clock, "wake")
+        return self._program.clock.round_up(wake) if wake < NEVER else None
+
+    @property
+    def clock_users(self) -> list[str]:
+        """The nodes whose results depend on the clock."""
+        return [name for name in self.plan.stages if name in self._program.clock_users]
+
+    def counts(self) -> dict[tuple[str, int], int]:
+        """How many rows have left each node and port."""
+        machine, program = self.tiers.machine, self._program
+        return {port: machine.get(program.counts, counter) for port, counter in program.counters.items()}
+
+    def statuses(self) -> dict[str, Status]:
+        reporters = self._program.reporters
+        return {name: reporters[name](self.tiers.machine) for name in self.plan.stages if name in reporters}
+
+    def bytes_held(self, node: str) -> int:
+        return self.tiers.machine.bytes_held(node)
+
+    def snapshot(self) -> Snapshot:
+        return self.tiers.machine.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Of this flow, from either tier."""
+        self.tiers.machine.restore(snapshot)
+        self._drained = self.tiers.machine.get(self._program.host, "emitted")
+        self.started, self._over = True, False
+
+    # What the kernel calls
+
+    def reject(self, node: str, cause: str) -> None:
+        entry = self.entries
+        self._report_refusals(entry)
+        self._on_reject(Rejection(node, cause, entry, *self._describe(entry)))
+        self.breathe()
+
+    def drain(self) -> None:
+        machine, host = self.tiers.machine, self._program.host
+        if (emitted := machine.get(host, "emitted")) != self._drained:
+            self._drained = emitted
+            outputs = [(name, port, machine.get(port, "count")) for name, port in self._program.outputs.items()]
+            self._on_output([self._unload(*output) for output in outputs if output[2]])
+        self.breathe()
+
+    def breathe(self) -> None:
+        if self._interrupted:
+            raise Stopped("the application was stopped")
+
+    def _run(self, entry: str, *arguments: int) -> None:
+        if self._over or self._interrupted:
+            raise Stopped("the application has stopped, and takes no more input")
+        try:
+            self.tiers.machine.call(entry, *arguments)
+        except BaseException:
+            self._over = True  # it may have stopped in the middle of a change
+            raise
+        self._describe = lambda _: ("", None)
+        self._report_refusals(NEVER)
+        self.drain()
+        self.tiers.machine.tidy()
+
+    def _report_refusals(self, entry: int) -> None:
+        while self._refusals and self._refusals[-1].entry <= entry:
+            self._on_reject(self._refusals.pop())
+
+    def _input(self, stream: str) -> Port:
+        if stream not in self._sources:
+            raise HeadraceError(unknown("input", stream, self._sources))
+        return self._program.inputs[stream]
+
+    def _load(self, batch: Batch) -> None:
+        machine, driver = self.tiers.machine, self._program.driver
+        for name, rows in batch.rows.items():
+            port = self._input(name)
+            machine.set(port, "count", 0)
+            for field, slot in port.slots.items():
+                machine.load(slot, rows.column(field))
+            if port.wire.relation:
+                machine.load_integers(port.signs, batch.signs.get(name, np.full(len(rows), PLUS)))
+        if batch.sources is not None:  # NO_SOURCE is -1, and so picks the last
+            machine.load_integers(
+                driver.sources, np.array([*map(self._sources.get, batch.rows), NO_SOURCE])[batch.sources]
+            )
+        if batch.times is not None:
+            machine.load_integers(driver.times, batch.times)
+
+    def _entry_of(self, batch: Batch, entry: int) -> tuple[str, Any]:
+        if not (found := batch.row_at(entry)):
+            return batch.origin(entry), None
+        port, row = self._program.inputs[found[0]], batch.rows[found[0]].slice(found[1], 1)
+        raws = [
+            raw_values(column, type_)[0] for column, type_ in zip(row.columns, port.wire.schema.values(), strict=True)
+        ]
+        return batch.origin(entry), _python_row(port, raws)
+
+    def _unload(self, name: str, port: Port, count: int) -> Emitted:
+        machine = self.tiers.machine
+        stamps = (port.entries, port.times, port.order) if self._program.host.stamps else ()
+        emitted = Emitted(
+            name,
+            port.wire,
+            count,
+            [machine.unload(slot, count) for slot in port.slots.values()],
+            machine.unload_integers(port.signs, count) if port.wire.relation else (),
+            *(machine.unload_integers(column, count) for column in stamps),
+        )
+        machine.set(port, "count", 0)
+        return emitted
+
+
+def _python_row(port: Port, row: Sequence[Any]) -> dict[str, Any]:
+    return {name: to_python(raw, type_) for (name, type_), raw in zip(port.wire.schema.items(), row, strict=True)}

@@ -1,0 +1,123 @@
+"""Machine code for a flow: from the user's cache, or from a child process that builds the same kernel and compiles it."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import platformdirs
+
+import headrace
+from headrace.flow.file import format_flow
+from headrace.flow.graph import Flow
+from headrace.kernel.layout import describe_state
+from headrace.kernel.program import Program
+from headrace.values.files import replacing
+from headrace.values.problems import HeadraceError
+
+BOUNDS_CHECK = "HEADRACE_BOUNDS_CHECK"  # set, compiled code tests every index
+_DIGEST_BYTES = 32
+_KERNELS_KEPT = 2000
+
+
+class CompilerFailed(HeadraceError):
+    pass
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("HEADRACE_CACHE") or platformdirs.user_cache_dir("headrace")) / "kernels"
+
+
+@cache
+def _toolchain() -> bytes:
+    """All that decides the machine code, beside the kernel's own source: the helpers, the compiler, the processor."""
+    from headrace.kernel.native.target import describe_target
+
+    digest = hashlib.sha256(f"{version('numba')} {sys.version} {describe_target()}".encode())
+    for package in ("values", "kernel", "expressions", "operators"):
+        for path in sorted(Path(headrace.__file__).with_name(package).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def kernel_key(program: Program) -> str:
+    described = [*program.source, describe_state(program), os.environ.get(BOUNDS_CHECK, "")]
+    return hashlib.sha256(_toolchain() + "\n".join(described).encode()).hexdigest()
+
+
+def sealed(key: str, object_code: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + object_code).digest() + object_code
+
+
+def _unsealed(key: str, content: bytes) -> bytes | None:
+    """None if it is damaged, or is some other kernel."""
+    return content[_DIGEST_BYTES:] if sealed(key, content[_DIGEST_BYTES:]) == content else None
+
+
+class Compilation:
+    def __init__(self, flow: Flow, program: Program) -> None:
+        self._key = kernel_key(program)
+        self._path = cache_folder() / self._key
+        self._object_code = None
+        self._child: subprocess.Popen[bytes] | None = None
+        with suppress(OSError):
+            self._object_code = _unsealed(self._key, self._path.read_bytes())
+        if not self._object_code:
+            try:
+                self._launch(flow)
+            except OSError as error:
+                raise CompilerFailed(f"the compiler could not start: {error}") from None
+
+    def _launch(self, flow: Flow) -> None:
+        # Files, not pipes, so that neither process ever waits for the other to read.
+        self._output, self._messages = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
+        with tempfile.TemporaryFile() as text:
+            text.write(format_flow(flow).encode())
+            text.seek(0)
+            command = [
+                sys.executable,
+                "-P",
+                "-m",
+                "headrace.runtime.compiler",
+            ]  # -P: import nothing from the user's folder
+            self._child = subprocess.Popen(command, stdin=text, stdout=self._output, stderr=self._messages)
+
+    @property
+    def done(self) -> bool:
+        return not self._child or self._child.poll() is not None
+
+    def result(self) -> bytes:
+        """Waits for it."""
+        if self._object_code:
+            return self._object_code
+        assert self._child
+        status = self._child.wait()
+        self._output.seek(0)
+        self._messages.seek(0)
+        if not (object_code := _unsealed(self._key, content := self._output.read())):
+            cause = self._messages.read().decode(errors="replace").strip() or f"it ended with status {status}"
+            raise CompilerFailed(f"the compiler failed: {cause}")
+        with suppress(OSError, HeadraceError):  # a cache that cannot be written only costs time
+            self._store(content)
+        return object_code
+
+    def _store(self, content: bytes) -> None:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(self._path) as draft:
+            draft.write_bytes(content)
+        kernels = list(self._path.parent.iterdir())
+        for old in sorted(kernels, key=os.path.getmtime)[: -_KERNELS_KEPT // 2] if len(kernels) > _KERNELS_KEPT else ():
+            old.unlink()
+
+    def cancel(self) -> None:
+        if self._child:
+            self._child.kill()
+            self._child.wait()
+            self._output.close()
+            self._messages.close()
+            self._child = None

@@ -1,0 +1,79 @@
+"""Which tier runs an application, and the move from one to the other between two batches."""
+
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+from headrace.flow.graph import Flow
+from headrace.kernel.layout import members
+from headrace.kernel.program import Listener, Machine, Program
+from headrace.kernel.python_tier import PythonMachine
+from headrace.kernel.state import Rows
+from headrace.runtime.batches import Batch
+from headrace.runtime.compilation import Compilation, CompilerFailed
+from headrace.values.problems import HeadraceError, unknown
+
+Engine = Literal["auto", "python", "native"]
+WORTH_COMPILING = 20_000  # input entries
+_PYTHON_BATCH = 4096  # short, so that compiled code takes over soon after it is ready
+_NATIVE_BATCH = 32_768  # its columns stay in the processor's cache
+
+
+class Tiers:
+    def __init__(self, flow: Flow, program: Program, listener: Listener, engine: Engine) -> None:
+        if engine not in get_args(Engine):
+            raise HeadraceError(unknown("engine", engine, get_args(Engine)))
+        self.machine: Machine = PythonMachine(program, listener)
+        self.current: Literal["python", "native"] = "python"
+        self.reason = "as asked" if engine == "python" else program.python_only or "there has been little input so far"
+        self._flow, self._program = flow, program
+        self._may_move = engine != "python" and not program.python_only
+        self._volume = 0
+        self._compilation: Compilation | None = None
+        if engine == "native":
+            self.go_native()
+
+    def go_native(self) -> None:
+        """Wait for the compiler, and move."""
+        if self._program.python_only:
+            raise CompilerFailed(f"this flow cannot be compiled: {self._program.python_only}")
+        if self.current == "python":
+            self._compilation = self._compilation or Compilation(self._flow, self._program)
+            try:
+                self._move(self._compilation.result())
+            finally:
+                self.close()
+
+    def note(self, entries: int) -> None:
+        """Count some input. Once there has been enough, compile; once that is done, move."""
+        self._volume += entries
+        if not self._may_move or self._volume < WORTH_COMPILING:
+            return
+        try:
+            self._compilation = self._compilation or Compilation(self._flow, self._program)
+            self.reason = "the compiler is at work"
+            if self._compilation.done:
+                self.go_native()
+        except CompilerFailed as error:
+            self._may_move, self.reason = False, str(error)
+
+    def parts_of(self, batch: Batch) -> Iterator[Batch]:
+        self.note(len(batch))
+        for large in batch.cut(_NATIVE_BATCH) if len(batch) > _NATIVE_BATCH else [batch] if len(batch) else []:
+            for part in large.cut(_PYTHON_BATCH) if self.current == "python" else [large]:
+                yield part
+                self.note(0)
+
+    def close(self) -> None:
+        self._may_move = False
+        if self._compilation:
+            self._compilation.cancel()
+
+    def _move(self, object_code: bytes) -> None:
+        from headrace.kernel.native.machine import NativeMachine  # LLVM is slow to import
+
+        native = NativeMachine(self._program, self.machine.listener, object_code)
+        native.restore(self.machine.snapshot())
+        for _, _, _, value in members(self._program):
+            if isinstance(value, Rows):
+                value.clear()
+        self.machine, self.current, self.reason = native, "native", "compiled to machine code"

@@ -1,0 +1,1 @@
+"""Types, schemas, their text forms, and problems."""

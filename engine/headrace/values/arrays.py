@@ -1,0 +1,113 @@
+"""Columns of raw values as Arrow arrays, and back.
+
+`pyarrow.array` and `to_numpy` import pandas where it is installed, which takes longer than a small run. These do not.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from headrace.values.types import Kind, Schema, Type
+
+_ARROW_TYPES = {
+    Kind.BOOL: pa.bool_(),
+    Kind.INT: pa.int32(),
+    Kind.LONG: pa.int64(),
+    Kind.FLOAT: pa.float32(),
+    Kind.DOUBLE: pa.float64(),
+    Kind.STRING: pa.string(),
+    Kind.TIMESTAMP: pa.timestamp("us", "UTC"),
+    Kind.INTERVAL: pa.duration("us"),
+}
+_NUMPY_TYPES = {Kind.BOOL: np.bool_, Kind.INT: np.int32, Kind.FLOAT: np.float32, Kind.DOUBLE: np.float64}
+
+
+def arrow_type(type_: Type) -> pa.DataType:
+    return pa.list_(arrow_type(type_.element)) if type_.element else _ARROW_TYPES[type_.kind]
+
+
+def arrow_schema(schema: Schema) -> pa.Schema:
+    return pa.schema([(name, arrow_type(type_)) for name, type_ in schema.items()])
+
+
+def _raw_type(type_: Type) -> pa.DataType:
+    if type_.element:
+        return pa.list_(_raw_type(type_.element))
+    return pa.int64() if type_.is_time else arrow_type(type_)
+
+
+def raw_values(column: Any, type_: Type) -> list[Any]:
+    """A column, be it an Arrow array or already a list, as a list of raw values."""
+    if isinstance(column, list):
+        return column
+    if type_.element:
+        return [_tupled(value) for value in column.cast(_raw_type(type_)).to_pylist()]
+    if type_.kind == Kind.STRING or column.null_count:
+        return list(column.view(_raw_type(type_)).to_pylist())
+    return list(numbers_of(column, type_).tolist())
+
+
+def _tupled(value: Any) -> Any:
+    return tuple(map(_tupled, value)) if isinstance(value, list) else value
+
+
+def to_array(column: Any, type_: Type) -> pa.Array:
+    """A column, be it a list of raw values or already an Arrow array, as an Arrow array."""
+    if not isinstance(column, list):
+        return column
+    if type_.element:
+        return pa.array(column, _raw_type(type_)).cast(arrow_type(type_))
+    nulls = np.array([value is None for value in column]) if None in column else None
+    values = column if nulls is None else [type_.zero if value is None else value for value in column]
+    if type_.kind != Kind.STRING:
+        return from_numbers(np.array(values, _NUMPY_TYPES.get(type_.kind, np.int64)), nulls, type_)
+    encoded = [text.encode() for text in values]
+    return from_utf8(np.cumsum([0, *map(len, encoded)]), b"".join(encoded), nulls)
+
+
+def from_numbers(numbers: NDArray[Any], nulls: NDArray[np.bool_] | None, type_: Type) -> pa.Array:
+    """It shares the memory of `numbers` where it can."""
+    data = (
+        _bits(numbers)
+        if type_.kind == Kind.BOOL
+        else numbers.astype(_NUMPY_TYPES.get(type_.kind, np.int64), copy=False)
+    )
+    return _assemble(arrow_type(type_), len(numbers), nulls, [data])
+
+
+def from_utf8(offsets: NDArray[np.int64], data: Any, nulls: NDArray[np.bool_] | None) -> pa.Array:
+    if offsets[-1] >= 2**31:
+        raise MemoryError("one batch holds more than 2 GiB of text")
+    return _assemble(pa.string(), len(offsets) - 1, nulls, [offsets.astype(np.int32), data])
+
+
+def _assemble(type_: pa.DataType, count: int, nulls: NDArray[np.bool_] | None, buffers: Sequence[Any]) -> pa.Array:
+    validity = pa.py_buffer(_bits(~nulls)) if nulls is not None and nulls.any() else None
+    return pa.Array.from_buffers(type_, count, [validity, *map(pa.py_buffer, buffers)])
+
+
+def _bits(flags: NDArray[Any]) -> NDArray[np.uint8]:
+    return np.packbits(flags, bitorder="little")
+
+
+def _flags(array: pa.Array, buffer: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(array.buffers()[buffer], np.uint8)[array.offset // 8 :]
+    skipped = array.offset % 8
+    return np.unpackbits(packed, count=skipped + len(array), bitorder="little")[skipped:].view(np.bool_)
+
+
+def numbers_of(array: pa.Array, type_: Type) -> NDArray[Any]:
+    """Of any type but string and list, without copying where it can. What stands beside a null is arbitrary."""
+    held = _NUMPY_TYPES.get(type_.kind, np.int64)
+    if not len(array):
+        return np.empty(0, held)
+    if type_.kind == Kind.BOOL:
+        return _flags(array, 1)
+    return np.frombuffer(array.buffers()[1], held, array.offset + len(array))[array.offset :]
+
+
+def nulls_of(array: pa.Array) -> NDArray[np.bool_]:
+    return ~_flags(array, 0) if array.null_count else np.zeros(len(array), np.bool_)

@@ -1,0 +1,108 @@
+"""Time is whole microseconds: since the epoch for a timestamp, or as a length for an interval."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from decimal import ROUND_HALF_EVEN, Decimal
+
+from headrace.values.problems import shorten, unknown
+
+SECOND = 1_000_000
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+EARLIEST = (datetime.min.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
+LATEST = (datetime.max.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
+LONGEST = LATEST - EARLIEST
+
+NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+EPOCH_UNITS = {"s": Decimal(SECOND), "ms": Decimal(1000), "us": Decimal(1), "ns": Decimal("0.001")}
+_UNITS = {
+    spelling: length
+    for length, spellings in {
+        1: "us µs microsecond microseconds",
+        1000: "ms millisec millisecond milliseconds",
+        SECOND: "s sec secs second seconds",
+        60 * SECOND: "m min mins minute minutes",
+        3600 * SECOND: "h hr hrs hour hours",
+        86400 * SECOND: "d day days",
+        604800 * SECOND: "w week weeks",
+    }.items()
+    for spelling in spellings.split()
+}
+_AMOUNT_PART = re.compile(rf"\s*({NUMBER.pattern})\s*([^\W\d]+)\s*")
+_FRACTION = re.compile(r"(?<=\d\d)[.,](\d+)")
+
+
+def nearest(microseconds: Decimal) -> int:
+    return int(microseconds.to_integral_value(ROUND_HALF_EVEN))
+
+
+def parse_interval(text: str) -> int:
+    """Seconds, or text such as `5 min` or `1 h 30 min`."""
+    text = text.strip()
+    if NUMBER.fullmatch(text):
+        return checked_interval(nearest(Decimal(text) * SECOND))
+    if not text or len(text) > 200 or _AMOUNT_PART.sub("", text):
+        raise ValueError(f"`{shorten(text)}` is not an amount of time: write seconds, or text such as `5 min`")
+    total = Decimal(0)
+    for number, unit in _AMOUNT_PART.findall(text.lower()):
+        if unit not in _UNITS:
+            raise ValueError(unknown("unit of time", unit, ["us", "ms", "sec", "min", "hour", "day", "week"]))
+        total += Decimal(number) * _UNITS[unit]
+    return checked_interval(nearest(total))
+
+
+def checked_interval(microseconds: int) -> int:
+    if abs(microseconds) > LONGEST:
+        raise ValueError("an interval cannot be longer than 10,000 years")
+    return microseconds
+
+
+def parse_timestamp(text: str, unit: str = "s") -> int:
+    """A number of `unit`s since the epoch, or ISO 8601, which is UTC unless it names a zone."""
+    text = text.strip()
+    if NUMBER.fullmatch(text):
+        microseconds = nearest(Decimal(text) * EPOCH_UNITS[unit])
+        if microseconds > LATEST:
+            raise ValueError(
+                f"`{shorten(text)}` lands past the year 9999; if it counts milliseconds, set the input's time_unit to ms"
+            )
+        return checked_timestamp(microseconds)
+    fraction = _FRACTION.search(text)  # `fromisoformat` would cut nanoseconds off, not round them
+    try:
+        moment = datetime.fromisoformat(_FRACTION.sub("", text, count=1))
+    except ValueError:
+        raise ValueError(
+            f"`{shorten(text)}` is not a timestamp: write seconds since 1970, or a date such as 2026-03-04 09:30:00"
+        ) from None
+    return checked_timestamp(from_datetime(moment) + (nearest(Decimal(f"0.{fraction[1]}") * SECOND) if fraction else 0))
+
+
+def checked_timestamp(microseconds: int) -> int:
+    if not EARLIEST <= microseconds <= LATEST:
+        raise ValueError("a timestamp must lie within the years 1 to 9999")
+    return microseconds
+
+
+def from_datetime(moment: datetime) -> int:
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
+
+
+def to_datetime(microseconds: int) -> datetime:
+    return EPOCH + timedelta(microseconds=microseconds)
+
+
+def format_timestamp(microseconds: int) -> str:
+    return to_datetime(microseconds).isoformat().replace("+00:00", "Z")
+
+
+def format_seconds(microseconds: int) -> str:
+    """Exactly, and with no needless decimals: `60`, `0.25`."""
+    return f"{Decimal(microseconds).scaleb(-6).normalize():f}"
+
+
+def describe_interval(microseconds: int) -> str:
+    """In the largest unit that divides it: `90 s`, `5 min`. `parse_interval` reads it back."""
+    for unit in ("d", "h", "min"):
+        if microseconds and microseconds % _UNITS[unit] == 0:
+            return f"{microseconds // _UNITS[unit]} {unit}"
+    return f"{format_seconds(microseconds)} s"

@@ -1,0 +1,101 @@
+"""YAML whose scalars are all text, so that `No`, `007` and `1:30` mean what the reader's schema says they mean."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from headrace.values.problems import FlowError, Problem, SettingPath
+
+MAX_NESTING = 40
+MAX_VALUES = 1_000_000  # with aliases spelled out
+
+
+@dataclass
+class Parsed:
+    data: Any = ""
+    lines: dict[SettingPath, int] = field(default_factory=dict)
+
+    def line_of(self, path: SettingPath) -> int:
+        """The line of the value at `path`, or of the nearest one that holds it."""
+        return next((self.lines[path[:n]] for n in range(len(path), 0, -1) if path[:n] in self.lines), 0)
+
+
+def parse_yaml(text: str) -> Parsed:
+    parsed = Parsed()
+    try:
+        _check_nesting(text)
+        if root := yaml.compose(text, yaml.CBaseLoader):
+            parsed.data = _plain(root, (), parsed.lines)
+    except yaml.MarkedYAMLError as error:
+        raise _at(
+            error.problem_mark, f"broken YAML: {', '.join(filter(None, [error.context, error.problem]))}"
+        ) from None
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise FlowError(Problem(f"broken YAML: {str(error).splitlines()[0]}")) from None
+    return parsed
+
+
+def _check_nesting(text: str) -> None:
+    """Ahead of composing, which recurses in C."""
+    depth = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_NESTING:
+            raise _at(event.start_mark, f"nested more than {MAX_NESTING} deep")
+
+
+def _plain(node: yaml.Node, path: SettingPath, lines: dict[SettingPath, int]) -> Any:
+    lines.setdefault(path, node.start_mark.line + 1)
+    if len(path) > MAX_NESTING or len(lines) > MAX_VALUES:
+        raise _at(node.start_mark, f"more than {MAX_VALUES:,} values or {MAX_NESTING} levels, counting aliases")
+    if node.tag not in ("tag:yaml.org,2002:str", "tag:yaml.org,2002:seq", "tag:yaml.org,2002:map"):
+        raise _at(node.start_mark, f"the YAML tag `{node.tag}` is not allowed; quote a value that starts with `!`")
+    if isinstance(node, yaml.ScalarNode):
+        return node.value
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, (*path, index), lines) for index, item in enumerate(node.value)]
+    mapping = {}
+    for key, value in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _at(key.start_mark, "a key must be a name, not a list or a mapping")
+        if key.value in mapping:
+            place = f" in {'.'.join(map(str, path))}" if path else ""
+            raise _at(key.start_mark, f"duplicate key `{key.value}`{place}, first on line {lines[*path, key.value]}")
+        if node.flow_style and value.value == "" and key.value.count(")") > key.value.count("("):
+            raise _at(key.start_mark, "within { }, an expression that holds a comma needs quotes round it")
+        lines[*path, key.value] = key.start_mark.line + 1
+        mapping[key.value] = _plain(value, (*path, key.value), lines)
+    return mapping
+
+
+def _at(mark: Any, message: str) -> FlowError:
+    return FlowError(Problem(message, line=mark.line + 1, column=mark.column + 1) if mark else Problem(message))
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+
+class Inline(dict[str, Any]):
+    """A mapping to be written on one line."""
+
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:
+    # YAML 1.1 also reads y and n as bools, and these characters as line breaks
+    quoted = text in ("y", "Y", "n", "N") or any(character in text for character in "\x85\u2028\u2029")
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, '"' if quoted else "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _represent_text)
+_Dumper.add_representer(Inline, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))
+_Dumper.add_representer(tuple, lambda dumper, data: dumper.represent_sequence("tag:yaml.org,2002:seq", data, True))
+
+
+def format_yaml(data: Any) -> str:
+    """In block style, one value to a line, except for tuples and `Inline` mappings."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
