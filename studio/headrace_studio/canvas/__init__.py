@@ -1,0 +1,1 @@
+"""The diagram: it reflects a document, and turns gestures into edits."""

@@ -1,0 +1,1 @@
+"""What is being edited: a flow, its history and its file."""

@@ -1,0 +1,104 @@
+"""An open flow. Every change goes through `edit`, so that it is checked, shown and can be undone."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from headrace.flow.checking import check_flow
+from headrace.flow.file import SUFFIX
+from headrace.flow.graph import Flow
+from headrace.values.problems import refuse, within
+from headrace.values.types import check_name
+
+
+class Document(QObject):
+    changed = Signal()
+    selection_changed = Signal()
+
+    def __init__(self, flow: Flow | None = None, path: Path | None = None, name: str = "Untitled") -> None:
+        super().__init__()
+        self.flow = flow or Flow()
+        self.plan = check_flow(self.flow)
+        self.path = path
+        self.selection: tuple[str, ...] = ()
+        self.undo_stack = QUndoStack(self)
+        self._name = name
+
+    @property
+    def name(self) -> str:
+        return self.path.name.removesuffix(SUFFIX) if self.path else self._name
+
+    @property
+    def modified(self) -> bool:
+        return not self.undo_stack.isClean()
+
+    def edit(
+        self, label: str, new_flow: Flow, merge_key: Hashable = None, *, select: Iterable[str] | None = None
+    ) -> None:
+        """One undo step. Edits in a row with the same `merge_key`, such as keystrokes in one field, share a step."""
+        if not _same(new_flow, self.flow):
+            self.undo_stack.push(_Edit(self, label, new_flow, merge_key, None if select is None else tuple(select)))
+
+    def rename(self, old: str, new: str) -> None:
+        """Keeps the node's wires. Raises `FlowError` for a name that is malformed or taken."""
+        with within():
+            check_name(new)
+        if new != old and new in self.flow.nodes:
+            raise refuse(f"there is already a node named `{new}`")
+        selection = [new if name == old else name for name in self.selection]
+        self.edit(f"Rename {old}", self.flow.renamed(old, new), select=selection)
+
+    def select(self, names: Iterable[str]) -> None:
+        if (selection := self._existing(names)) != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def show(self, flow: Flow, selection: Iterable[str] | None = None) -> None:
+        """Take up a flow without an undo step."""
+        only_moved = flow.nodes is self.flow.nodes and flow.tick == self.flow.tick
+        self.plan = replace(self.plan, flow=flow) if only_moved else check_flow(flow)
+        self.flow, before = flow, self.selection
+        self.selection = self._existing(before if selection is None else selection)
+        self.changed.emit()
+        if self.selection != before:
+            self.selection_changed.emit()
+
+    def _existing(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name for name in dict.fromkeys(names) if name in self.flow.nodes)
+
+
+def _same(one: Flow, other: Flow) -> bool:
+    """Equal mappings may still differ in order, and the order of nodes and fields matters."""
+    if one != other or list(one.nodes) != list(other.nodes):
+        return False
+    return all(a is b or repr(a) == repr(b) for a, b in zip(one.nodes.values(), other.nodes.values(), strict=True))
+
+
+class _Edit(QUndoCommand):
+    def __init__(
+        self, document: Document, label: str, flow: Flow, merge_key: Hashable, selection: tuple[str, ...] | None
+    ) -> None:
+        super().__init__(label)
+        self._document = document
+        self._merge_key = merge_key
+        self._before = document.flow, None if selection is None else document.selection
+        self._after = flow, selection
+
+    def redo(self) -> None:
+        self._document.show(*self._after)
+
+    def undo(self) -> None:
+        self._document.show(*self._before)
+
+    def id(self) -> int:
+        return -1 if self._merge_key is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other._merge_key != self._merge_key:
+            return False
+        self._after = other._after
+        self.setObsolete(_same(self._before[0], self._after[0]))
+        return True
