@@ -1,0 +1,143 @@
+"""One row at a time: from a mapping, a list, a record or typed text to raw values."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from headrace.values.cells import read_text, read_value
+from headrace.values.problems import HeadraceError, plural, shorten, unknown
+from headrace.values.times import LATEST, SECOND
+from headrace.values.types import INT_MAX, LONG_MAX, Kind, Schema, Type
+from headrace.values.wires import MINUS, PLUS
+
+SIGN = "sign"  # the column that holds a relation's `+` and `-`
+SIGN_TEXTS = {PLUS: "+", MINUS: "-"}
+_SIGNS = {"+": PLUS, "-": MINUS, "1": PLUS, "+1": PLUS, "-1": MINUS}
+
+
+class BadRow(HeadraceError, ValueError):
+    """`causes` has one for each field at fault. The key is "" where it is the row as a whole."""
+
+    def __init__(self, causes: Mapping[str, str]) -> None:
+        super().__init__(causes)
+        self.causes = causes
+
+    def __str__(self) -> str:
+        return "; ".join(f"{field}: {cause}" if field else cause for field, cause in self.causes.items())
+
+
+def read_sign(value: Any) -> int:
+    if (sign := _SIGNS.get(str(value).strip())) is None:
+        raise ValueError(f"`{shorten(str(value))}` is not a sign: write + or -")
+    return sign
+
+
+def sign_column(schema: Schema) -> str:
+    """`sign`, unless a field has that name."""
+    name, taken = SIGN, set(map(str.casefold, schema))
+    while name in taken:
+        name = f"_{name}"
+    return name
+
+
+def loosely(name: str) -> str:
+    """A name without what people vary: `Trade Price` is `trade_price`."""
+    return "".join(character for character in name.casefold() if character not in " \t\xa0_-")
+
+
+def find_name(name: str, names: Iterable[str]) -> list[str]:
+    """Those of `names` that stand for `name` best: exactly, else in another case, else loosely."""
+    names = list(names)
+    spellings: tuple[Callable[[str], str], ...] = (str.strip, lambda text: text.strip().casefold(), loosely)
+    return next(filter(None, ([other for other in names if same(other) == same(name)] for same in spellings)), [])
+
+
+class RowReader:
+    """A field that a mapping leaves out is null, and keys to spare are ignored; both at once is a misspelling."""
+
+    def __init__(self, schema: Schema, unit: str = "s") -> None:
+        self._schema, self._unit = schema, unit
+        self._readers = [_quick_reader(type_, unit) for type_ in schema.values()]
+
+    def read(self, row: Any) -> list[Any]:
+        """Of Python objects, or of JSON's. Raises `BadRow`."""
+        values = self._in_order(row)
+        try:
+            return [reader(value) for reader, value in zip(self._readers, values, strict=True)]
+        except ValueError:
+            return self._read_each(values, read_value)
+
+    def read_typed(self, texts: Mapping[str, str] | Sequence[str]) -> list[Any]:
+        """Of what a person typed, where `null` is a null of any type. Raises `BadRow`."""
+        return self._read_each(self._in_order(texts), read_text)
+
+    def _read_each(self, values: Sequence[Any], read: Callable[[Any, Type, str], Any]) -> list[Any]:
+        raws, causes = [], {}
+        for (field, type_), value in zip(self._schema.items(), values, strict=True):
+            try:
+                raws.append(read(value, type_, self._unit))
+            except ValueError as error:
+                causes[field] = str(error)
+        if causes:
+            raise BadRow(causes)
+        return raws
+
+    def _in_order(self, row: Any) -> Sequence[Any]:
+        if type(row) is dict:
+            try:
+                return [row[field] for field in self._schema]
+            except KeyError:
+                return self._by_name(row)
+        if (named := as_mapping(row)) is not None:
+            return self._by_name(named)
+        if not isinstance(row, list | tuple | np.ndarray):
+            raise BadRow({"": f"a row is a list of values or a mapping of fields, not `{shorten(repr(row))}`"})
+        if len(row) != len(self._schema):
+            wanted = f"{plural(len(self._schema), 'value')} ({shorten(', '.join(self._schema))})"
+            raise BadRow({"": f"expected {wanted}, not {len(row)}"})
+        return list(row)
+
+    def _by_name(self, row: Mapping[Any, Any]) -> list[Any]:
+        spare = {str(key): value for key, value in row.items() if key not in self._schema}
+        values, missing = [], []
+        for field in self._schema:
+            if field in row:
+                values.append(row[field])
+            elif found := find_name(field, spare):
+                values.append(spare.pop(found[0]))
+            else:
+                values.append(None)
+                missing.append(field)
+        if missing and spare:
+            raise BadRow({"": unknown("field", next(iter(spare)), missing)})
+        return values
+
+
+def as_mapping(row: Any) -> Mapping[Any, Any] | None:
+    """Of a mapping, a named tuple, a dataclass or a row of a data frame."""
+    if isinstance(row, Mapping):
+        return row
+    if dataclasses.is_dataclass(row):
+        return {field.name: getattr(row, field.name) for field in dataclasses.fields(row)}
+    convert = getattr(row, "_asdict", None) or getattr(row, "to_dict", None)
+    return convert() if convert else None
+
+
+def _quick_reader(type_: Type, unit: str) -> Callable[[Any], Any]:
+    """`read_value`, with a short cut for a value that is already what the field holds."""
+    if type_.kind == Kind.DOUBLE:
+        return lambda value: value if type(value) is float else read_value(value, type_)
+    if type_.is_integer:
+        most = INT_MAX if type_.kind == Kind.INT else LONG_MAX
+        return lambda value: value if type(value) is int and -most <= value <= most else read_value(value, type_)
+    if type_.kind == Kind.STRING:
+        size = type_.size or LONG_MAX
+        return lambda value: (
+            value if type(value) is str and len(value) <= size and value.isascii() else read_value(value, type_)
+        )
+    if type_.kind == Kind.TIMESTAMP and unit == "s":
+        last = LATEST // SECOND
+        return lambda value: value * SECOND if type(value) is int and 0 <= value <= last else read_value(value, type_)
+    return lambda value: read_value(value, type_, unit)
