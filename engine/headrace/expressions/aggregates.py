@@ -171,14 +171,10 @@ def _vwap(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     return None
 
 
-def _root(x: float) -> float:
-    return math.sqrt(x)
-
-
 def _spread(name: str, help_: str, *, spare: int, rooted: bool) -> None:
     def read(code: Code, held: str, _: str) -> Value:
         variance = f"{held}.squares / ({held}.count - {spare})"
-        return _result(code, DOUBLE, code.call(_root, variance) if rooted else variance, f"{held}.count <= {spare}")
+        return _result(code, DOUBLE, code.call(math.sqrt, variance) if rooted else variance, f"{held}.count <= {spare}")
 
     @aggregation(f"{name}(x: double) -> double", help_)
     def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:

@@ -60,7 +60,7 @@ class Module:
         self._records: dict[tuple[type, ...], type[Record]] = {}
         self._constants = Struct()
         self._names: dict[int, str] = {}
-        self.program.namespace.update(Record=Record, Struct=Struct, mix=mix)
+        self.program.namespace.update(__name__="kernel", Record=Record, Struct=Struct, mix=mix)
         self.handler(lambda machine, _, __: machine.listener.breathe())
         own = {"host": host, "clock": clock, "driver": self.program.driver, "counts": self.program.counts}
         for name, part in (own | {"constants": self._constants}).items():
@@ -71,16 +71,17 @@ class Module:
         return f"{prefix}{next(self._numbers)}"
 
     def define(self, name: str, lines: Sequence[str]) -> Any:
-        source = "\n".join(lines) + "\n"
-        self.program.source.append(source)
-        exec(compile(source, "<kernel>", "exec"), self.program.namespace)
-        self._names[id(self.program.namespace[name])] = name
-        return self.program.namespace[name]
+        source = self.program.source[file := f"<kernel {name}>"] = "\n".join(lines) + "\n"
+        exec(compile(source, file, "exec"), self.program.namespace)
+        self._names[id(defined := self.program.namespace[name])] = name
+        return defined
 
     def name_of(self, thing: Any) -> str:
         """The kernel's name for a function, a class or a part of the state."""
         if id(thing) not in self._names:
-            name = self._names[id(thing)] = self.fresh(f"{getattr(thing, '__name__', type(thing).__name__).lower()}_")
+            name = self._names[id(thing)] = self.fresh(
+                getattr(thing, "__name__", type(thing).__name__).strip("<>") + "_"
+            )
             self.program.namespace[name] = thing
         return self._names[id(thing)]
 

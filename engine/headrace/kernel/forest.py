@@ -81,7 +81,8 @@ class Forest(Pool[N]):
 
     def count_in(self, tree: Tree) -> None:
         """One more copy of the key."""
-        if node := self.find(tree):
+        node = self.find(tree)
+        if node:
             self.rows[node].copies += 1
             self.refresh(node)
         else:

@@ -28,7 +28,8 @@ class HostCall(Struct):
         self.failed = False
 
     def run(self, remember: bool) -> bool:
-        if index := self.results.find() if remember else 0:
+        index = self.results.find() if remember else 0
+        if index:
             self.result.copy(self.results.rows[index].result)
             return True
         self.host.ask(self.request, 0, 0)

@@ -35,17 +35,15 @@ def write_output(site: Site) -> Receiver:
         if capacity >= OUTPUT_ROWS:
             machine.listener.drain()
             return
-        capacity = max(16, 4 * capacity)
         for column in port.columns():
-            machine.grow(column, capacity)
-        machine.set(port, "capacity", capacity)
+            machine.grow(column, max(16, 4 * capacity))
 
     request = site.module.handler(make_room)
 
     def receive(code: Code, _: int, row: Row) -> None:
         if wire.resets:
             code.line(f"if not {row.sign}: return")
-        code.line(f"if {state}.count == {state}.capacity: host.ask({request}, {state}.capacity, 0)")
+        code.line(f"if {state}.count == len({state}.signs): host.ask({request}, {state}.count, 0)")
         index = code.let(f"{state}.count")
         code.line(f"{state}.count = {index} + 1")
         values: list[Value] = list(row.fields.values())

@@ -80,7 +80,6 @@ class Port(Struct):
 
     def __init__(self, wire: Wire, fields: Sequence[str]) -> None:
         self.count = 0  # rows read so far, or written
-        self.capacity = 0
         self.signs = Scratch(int)
         self.entries = Scratch(int)
         self.times = Scratch(int)
@@ -120,7 +119,7 @@ class Program:
     clock: Clock
     driver: Driver
     counts: Struct = field(default_factory=Struct)
-    source: list[str] = field(default_factory=list)
+    source: dict[str, str] = field(default_factory=dict)  # of each definition, by its code's file name
     namespace: dict[str, Any] = field(default_factory=dict)
     parts: dict[tuple[str, str], Struct] = field(
         default_factory=dict

@@ -2,14 +2,14 @@
 
 The Python tier uses these objects as they are. The native tier lays the same fields out in flat memory and compiles
 the same methods, so a method keeps to ints, floats, bools, text (copied and compared only), other structs, `while`,
-`for ... in range`, and calls with positional arguments.
+`for ... in range`, and calls with positional arguments. A variable or a field keeps one type, and
+nothing recurses. The same holds for any function that a method calls.
 """
 
 from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 NEVER = 2**62  # later than any time, and further than any position
 
@@ -54,16 +54,6 @@ class Scratch(Rows[T]):
 def reserve(rows: Rows[Any], size: int) -> None:
     if len(rows) < size:
         rows.grow(max(size, 2 * len(rows)))
-
-
-def natively(twin: Callable[..., Any]) -> Callable[[F], F]:
-    """Have the native tier compile `twin` in place of a function that only CPython can run."""
-
-    def mark(function: F) -> F:
-        function.__dict__["native_twin"] = twin
-        return function
-
-    return mark
 
 
 def mix(digest: int, value: object) -> int:

@@ -1,4 +1,4 @@
-"""Machine code for a flow: from the user's cache, or from a child process that builds the same kernel and compiles it."""
+"""Machine code for a flow: from the user's cache, or from a child process that builds the kernel anew."""
 
 import hashlib
 import os
@@ -7,7 +7,6 @@ import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 import platformdirs
@@ -38,7 +37,7 @@ def _toolchain() -> bytes:
     """All that decides the machine code, beside the kernel's own source: the helpers, the compiler, the processor."""
     from headrace.kernel.native.target import describe_target
 
-    digest = hashlib.sha256(f"{version('numba')} {sys.version} {describe_target()}".encode())
+    digest = hashlib.sha256(f"{sys.version} {describe_target()}".encode())
     for package in ("values", "kernel", "expressions", "operators"):
         for path in sorted(Path(headrace.__file__).with_name(package).rglob("*.py")):
             digest.update(path.read_bytes())
@@ -46,7 +45,7 @@ def _toolchain() -> bytes:
 
 
 def kernel_key(program: Program) -> str:
-    described = [*program.source, describe_state(program), os.environ.get(BOUNDS_CHECK, "")]
+    described = [*program.source.values(), describe_state(program), os.environ.get(BOUNDS_CHECK, "")]
     return hashlib.sha256(_toolchain() + "\n".join(described).encode()).hexdigest()
 
 

@@ -69,19 +69,21 @@ def to_array(column: Any, type_: Type) -> pa.Array:
 
 
 def from_numbers(numbers: NDArray[Any], nulls: NDArray[np.bool_] | None, type_: Type) -> pa.Array:
-    """It shares the memory of `numbers` where it can."""
-    data = (
-        _bits(numbers)
-        if type_.kind == Kind.BOOL
-        else numbers.astype(_NUMPY_TYPES.get(type_.kind, np.int64), copy=False)
-    )
+    data = _bits(numbers) if type_.kind == Kind.BOOL else _copied(numbers, _NUMPY_TYPES.get(type_.kind, np.int64))
     return _assemble(arrow_type(type_), len(numbers), nulls, [data])
 
 
 def from_utf8(offsets: NDArray[np.int64], data: Any, nulls: NDArray[np.bool_] | None) -> pa.Array:
     if offsets[-1] >= 2**31:
         raise MemoryError("one batch holds more than 2 GiB of text")
-    return _assemble(pa.string(), len(offsets) - 1, nulls, [offsets.astype(np.int32), data])
+    return _assemble(pa.string(), len(offsets) - 1, nulls, [_copied(offsets, np.int32), data])
+
+
+def _copied(numbers: NDArray[Any], held: type) -> pa.Buffer:
+    """Arrow's allocator reuses pages, which is much quicker than faulting in new ones."""
+    buffer = pa.allocate_buffer(len(numbers) * np.dtype(held).itemsize)
+    np.frombuffer(buffer, held)[:] = numbers
+    return buffer
 
 
 def _assemble(type_: pa.DataType, count: int, nulls: NDArray[np.bool_] | None, buffers: Sequence[Any]) -> pa.Array:

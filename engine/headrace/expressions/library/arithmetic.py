@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from headrace.expressions.functions import Library
-from headrace.kernel.state import natively
 from headrace.values.types import LONG_MAX, LONG_MIN
 
 operators = Library("Operators")
@@ -17,7 +16,6 @@ OVERFLOW = "integer overflow: the result does not fit a long"
 def ieee(function: Callable[..., float], ufunc: Any) -> Callable[..., float]:
     """`function`, giving NaN or an infinity as compiled code does, where CPython would raise."""
 
-    @natively(ufunc)
     def quiet(*arguments: float) -> float:
         try:
             return function(*arguments)
@@ -25,6 +23,7 @@ def ieee(function: Callable[..., float], ufunc: Any) -> Callable[..., float]:
             with np.errstate(all="ignore"):
                 return float(ufunc(*arguments))
 
+    quiet.__dict__["c_name"] = function.__name__  # what the native tier calls in its place
     return quiet
 
 

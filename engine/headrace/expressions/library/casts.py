@@ -2,20 +2,11 @@
 
 from functools import partial
 
-import numpy as np
-
 from headrace.expressions.functions import Library
-from headrace.kernel.state import natively
 from headrace.values import cells
 from headrace.values.types import INT_MAX, INT_MIN, SIMPLE_TYPES, STRING
 
 casts = Library("Conversions")
-
-
-@natively(lambda x: np.float64(np.float32(x)))
-def to_single(x: float) -> float:
-    return cells.to_single(x)
-
 
 _NOT_INT, _NOT_LONG = "the value does not fit an int", "the value does not fit a long"
 casts.compiled(
@@ -29,7 +20,7 @@ casts.compiled("int(x: bool) -> int", "int({0})")
 casts.compiled("long(x: long) -> long", "{0}", "To a long, truncating toward zero.")
 casts.compiled("long(x: double) -> long", "int({0})", "", (f"not {-(2.0**63)} <= {{0}} < {2.0**63}", _NOT_LONG))
 casts.compiled("long(x: bool) -> long", "int({0})")
-casts.compiled("float(x: double) -> float", to_single, "To the nearest 32-bit float.")
+casts.compiled("float(x: double) -> float", cells.to_single, "To the nearest 32-bit float.")
 casts.compiled("double(x: double) -> double", "{0}", "To a double.")
 casts.compiled("double(x: bool) -> double", "1.0 if {0} else 0.0")
 casts.compiled("bool(x: bool) -> bool", "{0}", "To a bool: a number is true unless it is zero.")

@@ -60,6 +60,7 @@ maths.compiled("pow(x: double, y: double) -> double", power, "x to the power y."
 maths.compiled("atan2(y: double, x: double) -> double", ieee(math.atan2, np.arctan2), "The angle of the point (x, y).")
 for name, function, ufunc, help_ in (
     ("sqrt", math.sqrt, np.sqrt, "The square root."),
+    ("cbrt", math.cbrt, np.cbrt, "The cube root."),
     ("exp", math.exp, np.exp, "e to the power x."),
     ("ln", math.log, np.log, "The natural logarithm."),
     ("log10", math.log10, np.log10, "The logarithm to base 10."),
@@ -72,7 +73,6 @@ for name, function, ufunc, help_ in (
     ("atan", math.atan, np.arctan, "The arc tangent, in radians."),
 ):
     maths.compiled(f"{name}(x: double) -> double", ieee(function, ufunc), help_)
-maths.hosted("cbrt(x: double) -> double", "The cube root.")(math.cbrt)
 maths.compiled("pi() -> double", repr(math.pi), "3.14159…")
 maths.compiled("bitand(a: long, b: long) -> long", "{0} & {1}", "The bits set in both.")
 maths.compiled("bitor(a: long, b: long) -> long", "{0} | {1}", "The bits set in either.")

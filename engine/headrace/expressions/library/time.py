@@ -114,19 +114,20 @@ _clock_reading(
 )
 
 
-def calendar_date(timestamp: int) -> tuple[int, int, int]:
-    """Year, month and day. Counting years from March puts the leap day last."""
+def calendar_date(timestamp: int) -> int:
+    """As the digits yyyymmdd. Counting years from March puts the leap day last."""
     days = timestamp // DAY + 719468
     era, day_of_era = days // 146097, days % 146097
     year = (day_of_era - day_of_era // 1460 + day_of_era // 36524 - day_of_era // 146096) // 365
     day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
     month = (5 * day_of_year + 2) // 153
-    return era * 400 + year + month // 10, (month + 2) % 12 + 1, day_of_year - (153 * month + 2) // 5 + 1
+    day = day_of_year - (153 * month + 2) // 5 + 1
+    return (era * 400 + year + month // 10) * 10000 + ((month + 2) % 12 + 1) * 100 + day
 
 
-time.compiled("get_year(t: timestamp) -> int", lambda t: calendar_date(t)[0], "The year.")
-time.compiled("get_month(t: timestamp) -> int", lambda t: calendar_date(t)[1], "The month, from 1 to 12.")
-time.compiled("get_day_of_month(t: timestamp) -> int", lambda t: calendar_date(t)[2], "The day, from 1 to 31.")
+time.compiled("get_year(t: timestamp) -> int", lambda t: calendar_date(t) // 10000, "The year.")
+time.compiled("get_month(t: timestamp) -> int", lambda t: calendar_date(t) // 100 % 100, "The month, from 1 to 12.")
+time.compiled("get_day_of_month(t: timestamp) -> int", lambda t: calendar_date(t) % 100, "The day, from 1 to 31.")
 time.compiled("get_day_of_week(t: timestamp) -> int", f"({{0}} // {DAY} + 3) % 7 + 1", "From 1, Monday, to 7, Sunday.")
 time.compiled("get_hour(t: timestamp) -> int", f"{{0}} // {3600 * SECOND} % 24", "The hour, from 0 to 23.")
 time.compiled("get_minute(t: timestamp) -> int", f"{{0}} // {60 * SECOND} % 60", "The minute, from 0 to 59.")

@@ -177,7 +177,10 @@ class Axis(Struct):
         low, high = 0, self.extents - 1
         while low < high:
             middle = (low + high) >> 1
-            low, high = (middle + 1, high) if self.holders[middle] < start else (low, middle)
+            if self.holders[middle] < start:
+                low = middle + 1
+            else:
+                high = middle
         return low
 
     def next_due(self, start: int) -> int:

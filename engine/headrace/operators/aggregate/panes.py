@@ -96,7 +96,8 @@ class Panes(Windowing[PaneGroup]):
             pane = self.insert(group, pane, start)
         panes[pane].tuples.add(self.arguments, self.arrivals)
         if start < group.front_below:
-            while pane := panes[pane].previous:
+            while panes[pane].previous:
+                pane = panes[pane].previous
                 panes[pane].tuples.add(self.arguments, self.arrivals)
         elif start < group.back_below:
             group.back.add(self.arguments, self.arrivals)
@@ -196,6 +197,7 @@ class Panes(Windowing[PaneGroup]):
         self.close_fields()
         axis, horizon = self.axes[0], self.clock.now
         for group in range(1, self.groups.top + 1 if axis.timed else 0):
-            if last := self.groups.rows[group].last:
+            last = self.groups.rows[group].last
+            if last:
                 horizon = max(horizon, axis.aligned(self.panes.rows[last].start) + axis.size)
         return horizon

@@ -1,0 +1,249 @@
+"""The native tier: machine code runs the kernel over flat memory, which numpy arrays own."""
+
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import llvmlite.binding as llvm
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from headrace.kernel.layout import Path, columns_of, members
+from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory, Shape
+from headrace.kernel.native.target import STATE_SYMBOL, entry_symbol, target_machine
+from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
+from headrace.kernel.program import ENTRIES, Column, Listener, Program, Slot, Snapshot
+from headrace.kernel.state import Rows, Scratch, Struct
+from headrace.values import arrays
+from headrace.values.types import STRING, Kind
+
+_DTYPES = {bool: np.bool_, int: np.int64, float: np.float64, str: np.int64}
+_FEW_ROWS = 16  # below this, lists are quicker than Arrow
+_LEAST_WORDS_TO_SWEEP = 2**18
+
+
+class NativeMachine:
+    def __init__(self, program: Program, listener: Listener, object_code: bytes) -> None:
+        self.listener = listener
+        self._program = program
+        self._memory = Memory(program)
+        self._pool = self._memory.texts
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
+        self._engine.finalize_object()
+        self._base = self._engine.get_global_value_address(STATE_SYMBOL)
+        state = memoryview((ctypes.c_char * self._memory.size).from_address(self._base)).cast("B")
+        self._words = state.cast("q")
+        self._cells: dict[type, Any] = {
+            bool: state.cast("?"),
+            int: self._words,
+            float: state.cast("d"),
+            str: self._words,
+        }
+        self._arrays: dict[int, NDArray[Any]] = {}  # by the offset of their `Rows`
+        self._items = {offset: shape.item for offset, shape in self._memory.places.values() if shape.item}
+        self._single_rows: dict[int, tuple[NDArray[Any], NDArray[np.bool_]]] = {}
+        self._no_nulls = np.zeros(0, np.bool_)
+        self._sweep_at = _LEAST_WORDS_TO_SWEEP
+        self._error: BaseException | None = None
+        self._callbacks = [self._callback(ASK, self._serve_request), self._callback(GROW, self._serve_growth)]
+        self._entries = {name: self._entry(name, count) for name, count in (ENTRIES | TEXT_ENTRIES).items()}
+
+    # Calls, in and out
+
+    def _entry(self, name: str, count: int) -> Callable[..., int]:
+        prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * count)
+        return prototype(self._engine.get_function_address(entry_symbol(name)))
+
+    def call(self, entry: str, *arguments: int) -> None:
+        if self._entries[entry](*arguments):
+            raise self._error or IndexError("compiled code went out of bounds")
+
+    def _callback(self, word: int, serve: Callable[[int, int, int], None]) -> Any:
+        """A generator resumes inside its `try`, so even a Ctrl+C that came while the kernel ran is caught."""
+
+        def serving() -> Iterator[int]:
+            try:
+                while True:
+                    yield 1
+                    serve(*self._words[ARGUMENTS : ARGUMENTS + 3])
+            except (Exception, KeyboardInterrupt, SystemExit) as error:
+                self._error = error
+            while True:
+                yield 0
+
+        next(servant := serving())
+        callback = ctypes.CFUNCTYPE(ctypes.c_int64)(servant.__next__)
+        self._words[word] = ctypes.cast(callback, ctypes.c_void_p).value or 0
+        return callback
+
+    def _serve_request(self, request: int, first: int, second: int) -> None:
+        self._program.handlers[request](self, first, second)
+
+    def _serve_growth(self, address: int, size: int, _: int) -> None:
+        self._resize(address - self._base, size)
+
+    # Memory
+
+    def _offset(self, thing: Any) -> int:
+        return self._memory.places[id(thing)][0]
+
+    def _point(self, offset: int, array: NDArray[Any], length: int) -> None:
+        self._arrays[offset] = array
+        self._words[offset // WORD] = array.__array_interface__["data"][0]
+        self._words[offset // WORD + 1] = length
+
+    def _resize(self, offset: int, size: int) -> None:
+        item = self._items[offset]
+        if size > (length := self._words[offset // WORD + 1]):
+            grown = np.zeros(size, _DTYPES.get(item.kind) or np.dtype((np.void, item.size)))
+            grown[:length] = self._arrays.get(offset, grown)[:length]
+            self._point(offset, grown, size)
+
+    def _column(self, rows: Rows[Any], within: Path) -> NDArray[Any]:
+        """One scalar of every item, in place."""
+        item = self._items[offset := self._offset(rows)]
+        start, scalar = item.find(within)
+        if not (length := self._words[offset // WORD + 1]):
+            return np.empty(0, _DTYPES[scalar.kind])
+        return np.ndarray(length, _DTYPES[scalar.kind], self._arrays[offset], start, (item.size,))
+
+    def _cell(self, struct: Struct, name: str) -> tuple[Shape, int]:
+        offset, shape = self._memory.places[id(struct)]
+        within, scalar = shape.fields[name]
+        return scalar, (offset + within) // scalar.size
+
+    def get(self, struct: Struct, name: str) -> Any:
+        scalar, index = self._cell(struct, name)
+        value = self._cells[scalar.kind][index]
+        return self._text(value) if scalar.kind is str else value
+
+    def set(self, struct: Struct, name: str, value: Any) -> None:
+        scalar, index = self._cell(struct, name)
+        self._cells[scalar.kind][index] = self._text_id(value) if scalar.kind is str else value
+
+    def grow(self, rows: Rows[Any], size: int) -> None:
+        self._resize(self._offset(rows), size)
+
+    def bytes_held(self, node: str) -> int:
+        held = (value for path, _, _, value in members(self._program) if path[0] == node and isinstance(value, Rows))
+        return sum(self._arrays[offset].nbytes for offset in map(self._offset, held) if offset in self._arrays)
+
+    # Columns
+
+    def load(self, slot: Slot, column: Column) -> None:
+        if slot.type.kind == Kind.STRING:
+            values = self._encode(column)
+        else:
+            values = arrays.numbers_of(column, slot.type).astype(_DTYPES[type(slot.type.zero)], copy=False)
+        if column.null_count:
+            nulls = arrays.nulls_of(column)
+            values = np.where(nulls, np.zeros(1, values.dtype), values)
+        else:
+            nulls = self._no_nulls = self._no_nulls if len(self._no_nulls) >= len(column) else arrays.nulls_of(column)
+        self._point(self._offset(slot.values), values, len(column))
+        self._point(self._offset(slot.nulls), nulls, len(column))
+        self._single_rows.pop(id(slot), None)
+
+    def load_integers(self, rows: Rows[int], numbers: Any) -> None:
+        self._point(self._offset(rows), np.ascontiguousarray(numbers, np.int64), len(numbers))
+
+    def load_row(self, slots: Sequence[Slot], values: Sequence[Any]) -> None:
+        for slot, value in zip(slots, values, strict=True):
+            if id(slot) not in self._single_rows:
+                self._single_rows[id(slot)] = np.zeros(1, _DTYPES[type(slot.type.zero)]), np.zeros(1, np.bool_)
+                for rows, array in zip((slot.values, slot.nulls), self._single_rows[id(slot)], strict=True):
+                    self._point(self._offset(rows), array, 1)
+            held, null = self._single_rows[id(slot)]
+            held[0] = 0 if value is None else self._text_id(value) if isinstance(value, str) else value
+            null[0] = value is None
+
+    def unload(self, slot: Slot, count: int) -> Column:
+        values, nulls = self._arrays[self._offset(slot.values)][:count], self._arrays[self._offset(slot.nulls)][:count]
+        if count < _FEW_ROWS:
+            raws = map(self._text, values.tolist()) if slot.type.kind == Kind.STRING else values.tolist()
+            return [None if null else raw for raw, null in zip(raws, nulls.tolist(), strict=True)]
+        if slot.type.kind == Kind.STRING:
+            return self._decode(values, nulls)
+        return arrays.from_numbers(values, nulls, slot.type)
+
+    def unload_integers(self, rows: Rows[int], count: int) -> Any:
+        numbers = self._arrays[self._offset(rows)][:count]
+        return numbers.tolist() if count < _FEW_ROWS else numbers.copy()
+
+    # Text
+
+    def _encode(self, column: pa.Array) -> NDArray[np.int64]:
+        _, offsets, data = column.buffers()
+        ids = np.empty(len(column), np.int64)
+        if len(column):
+            self.load_integers(
+                self._pool.offsets, np.frombuffer(offsets, np.int32, column.offset + len(column) + 1)[column.offset :]
+            )
+            self.load_integers(self._pool.ids, ids)
+            self.call("encode", len(column), *((data.address, data.address + data.size) if data else (0, 0)))
+        return ids
+
+    def _decode(self, ids: NDArray[np.int64], nulls: NDArray[np.bool_] | None = None) -> pa.Array:
+        self.load_integers(self._pool.ids, ids)
+        self.load_integers(self._pool.offsets, offsets := np.empty(len(ids) + 1, np.int64))
+        self.call("measure", len(ids))
+        data = pa.allocate_buffer(int(offsets[-1]) + WORD)
+        self.call("decode", len(ids), data.address)
+        return arrays.from_utf8(offsets, data, nulls)
+
+    def _text_id(self, text: str) -> int:
+        if len(utf8 := text.encode()) <= PACKED_BYTES:
+            return int.from_bytes(utf8, "little") | len(utf8) << 56
+        return int(self._encode(arrays.to_array([text], STRING))[0])
+
+    def _text(self, text: int) -> str:
+        if text >= 0:
+            return text.to_bytes(WORD, "little")[: text >> 56].decode()
+        return str(self._decode(np.array([text]))[0].as_py())
+
+    def tidy(self) -> None:
+        if (used := self.get(self._pool.store, "used")) < self._sweep_at:
+            return
+        wanted, cells = np.zeros(self.get(self._pool.table, "top") + 1, np.bool_), 0
+        for _, owner, name, value in members(self._program):
+            if isinstance(value, str):
+                wanted[max(0, -self._words[self._cell(owner, name)[1]])] = True
+            for within, zero in columns_of(value) if isinstance(value, Rows) and not isinstance(value, Scratch) else ():
+                if isinstance(zero, str):
+                    ids = self._column(value, within)
+                    wanted[-ids[ids < 0]], cells = True, cells + len(ids)
+        self._point(self._offset(self._pool.wanted), wanted, len(wanted))
+        self.load_integers(self._pool.compacted, np.empty(used, np.int64))
+        self.call("sweep")
+        self.load_integers(self._pool.compacted, [])
+        self._sweep_at = max(_LEAST_WORDS_TO_SWEEP, 2 * self.get(self._pool.store, "used") + cells)
+
+    # Snapshots
+
+    def snapshot(self) -> Snapshot:
+        snapshot: Snapshot = {}
+        for path, owner, name, value in members(self._program):
+            if not isinstance(value, Rows):
+                snapshot[path] = self.get(owner, name)
+            elif not isinstance(value, Scratch):
+                for within, zero in columns_of(value):
+                    column = self._column(value, within).copy()
+                    snapshot[path + within] = self._decode(column) if isinstance(zero, str) else column
+        return snapshot
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._single_rows.clear()
+        for path, owner, name, value in members(self._program):
+            if not isinstance(value, Rows):
+                self.set(owner, name, snapshot[path])
+                continue
+            self._words[self._offset(value) // WORD + 1] = 0
+            self._arrays.pop(self._offset(value), None)
+            for within, zero in () if isinstance(value, Scratch) else columns_of(value):
+                column = snapshot[path + within]
+                self.grow(value, len(column))
+                self._column(value, within)[:] = (
+                    self._encode(arrays.to_array(column, STRING)) if isinstance(zero, str) else column
+                )
