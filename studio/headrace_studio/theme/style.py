@@ -68,6 +68,16 @@ QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 QLabel[role="muted"] { color: $muted; }
 QLabel[role="error"] { color: $error; }
+QLabel[role="warning"] { color: $warning; }
+QLabel[role="success"] { color: $success; }
+QLineEdit, QPlainTextEdit { background: $card; border: 1px solid $border; border-radius: 4px; }
+QLineEdit { padding: 2px 1px; }
+QLineEdit:focus, QPlainTextEdit:focus { border-color: $select; }
+QLineEdit:disabled { background: transparent; }
+QLineEdit[role="invalid"], QPlainTextEdit[role="invalid"] { border-color: $error; }
+QComboBox QLineEdit, QAbstractSpinBox QLineEdit { border: none; padding: 0; background: transparent; }
+QToolButton[role="tab"] { color: $muted; }
+QToolButton[role="tab"]:checked { color: $text; }
 QLabel[role="heading"] { font-weight: 600; }
 *[role="flat"] { border: none; background: transparent; }
 QFrame[role="card"] { background: $card; border: 1px solid $border; border-radius: 8px; }
