@@ -1,0 +1,1 @@
+"""The panes that the main window docks."""

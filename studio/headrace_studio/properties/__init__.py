@@ -1,0 +1,1 @@
+"""Forms for the selected node, derived from its operator's settings."""

@@ -1,0 +1,1 @@
+"""Running a flow beside the window."""

@@ -1,0 +1,100 @@
+"""What a running flow has produced, held in bounded memory until the window asks for it."""
+
+import math
+import threading
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from headrace.runtime.batches import Emitted, Rejection
+from headrace.values.wires import PLUS
+
+ROWS_KEPT = 10_000
+Values = tuple[Any, ...]
+
+
+class OutputRow(NamedTuple):
+    order: int  # among the rows of all outputs
+    stream: str
+    time: int
+    sign: int
+    values: Values  # raw
+    entry: int = 0  # how many input entries had been read
+
+
+@dataclass
+class Arrivals:
+    """What came out between two polls. The counts include what was too much to keep."""
+
+    rows: list[OutputRow] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    rejections: list[Rejection] = field(default_factory=list)
+    rejected: int = 0
+
+
+def rows_of(emitted: Emitted, last: int = ROWS_KEPT) -> Iterator[OutputRow]:
+    tails: dict[str, Any] = {name: getattr(emitted, name)[-last:] for name in ("signs", "entries", "times", "order")}
+    emitted = replace(emitted, columns=[column[-last:] for column in emitted.columns], **tails)
+    signs = map(int, emitted.signs) if emitted.wire.relation else repeat(PLUS)
+    order, times, entries = (map(int, stamps) for stamps in (emitted.order, emitted.times, emitted.entries))
+    return map(OutputRow, order, repeat(emitted.stream), times, signs, emitted.raw_rows(), entries)
+
+
+class Results:
+    """The worker adds, and the window takes. Rows stay in columns until then, so a fast feed pays little."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._batches: defaultdict[str, deque[Emitted]] = defaultdict(deque)
+        self._held: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._rejections: deque[Rejection] = deque(maxlen=ROWS_KEPT)
+        self._rejected = 0
+        self._contents: defaultdict[str, dict[Values, int]] = defaultdict(dict)
+
+    def add(self, outputs: Sequence[Emitted]) -> None:
+        with self._lock:
+            for emitted in outputs:
+                stream, batches = emitted.stream, self._batches[emitted.stream]
+                batches.append(emitted)
+                self._counts[stream] += emitted.count
+                self._held[stream] += emitted.count
+                while self._held[stream] - batches[0].count >= ROWS_KEPT:
+                    self._held[stream] -= batches.popleft().count
+                if emitted.wire.relation:
+                    _apply(self._contents[stream], emitted)
+
+    def reject(self, rejection: Rejection) -> None:
+        with self._lock:
+            self._rejections.append(rejection)
+            self._rejected += 1
+
+    def take(self) -> Arrivals:
+        with self._lock:
+            batches, self._batches = self._batches, defaultdict(deque)
+            arrivals = Arrivals([], self._counts, list(self._rejections), self._rejected)
+            self._held, self._counts, self._rejected = Counter(), Counter(), 0
+            self._rejections.clear()
+        arrivals.rows = sorted(row for held in batches.values() for each in held for row in rows_of(each))
+        return arrivals
+
+    def contents(self, stream: str) -> tuple[list[Values], int]:
+        """The newest rows that a relation holds, and how many it holds in all."""
+        with self._lock:
+            held, rows = self._contents[stream], list[Values]()
+            for values in reversed(held):
+                if len(rows) == ROWS_KEPT:
+                    break
+                rows += [values] * min(held[values], ROWS_KEPT - len(rows))
+            return rows[::-1], sum(held.values())
+
+
+def _apply(held: dict[Values, int], changes: Emitted) -> None:
+    for row, sign in zip(changes.raw_rows(), changes.signs, strict=True):
+        key = tuple(math.nan if value != value else value for value in row)  # one NaN object, so that it finds itself
+        if (copies := held.get(key, 0) + int(sign)) > 0:
+            held[key] = copies
+        else:
+            held.pop(key, None)

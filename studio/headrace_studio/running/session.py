@@ -1,0 +1,190 @@
+"""The running flow, as the window sees it."""
+
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+
+from PySide6.QtCore import QAbstractEventDispatcher, QObject, QTimer, Signal
+
+from headrace.connectors.rows import BadRow
+from headrace.flow.checking import Plan
+from headrace.flow.graph import Source
+from headrace.hosts.driving import Driver, wall_time
+from headrace.kernel.program import Status
+from headrace.runtime.batches import Batch
+from headrace.values.problems import HeadraceError
+from headrace.values.times import checked_timestamp
+from headrace.values.wires import PLUS
+from headrace_studio.running.results import OutputRow, Values
+from headrace_studio.running.worker import Command, Reading, Worker
+
+_POLL_MS = 200
+_ANSWER_MS = 10  # what a person has just sent is looked for sooner
+
+
+class Session(QObject):
+    """Its figures and rows outlast Stop, until the next Run."""
+
+    started = Signal()
+    stopped = Signal()
+    polled = Signal()
+    arrived = Signal(object)  # `Arrivals`, just before `polled`, if there are any
+    noticed = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.plan: Plan | None = None
+        self.running = False
+        self.ended = False  # the input has
+        self.virtual = False
+        self.prefers_virtual: bool | None = None  # for the next run. None: virtual where an input has a time field
+        self._worker: Worker | None = None
+        self._reading = Reading()
+        self._window_idle = threading.Event()
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self.poll)
+        self._answer = QTimer(self, interval=_ANSWER_MS, singleShot=True)
+        self._answer.timeout.connect(self.poll)
+
+    def start(self, plan: Plan) -> None:
+        """Raises `HeadraceError`, leaving the last run as it was, if the flow cannot run."""
+        if not plan.runnable().inputs:
+            raise HeadraceError("there is nothing to run: the flow needs an Input")
+        worker = Worker(plan, self.prefers_virtual, self._window_idle)
+        self.stop()
+        self.plan, self._worker, self._reading = plan, worker, worker.reading
+        self.running, self.ended, self.virtual = True, False, worker.driver.virtual
+        dispatcher = QAbstractEventDispatcher.instance()
+        dispatcher.aboutToBlock.connect(self._rest)
+        dispatcher.awake.connect(self._wake)
+        worker.start()
+        self._timer.start()
+        self.started.emit()
+
+    def stop(self) -> None:
+        if not (self.running and self._worker):
+            return
+        self.running = False
+        self._timer.stop()
+        self._answer.stop()
+        dispatcher = QAbstractEventDispatcher.instance()
+        dispatcher.aboutToBlock.disconnect(self._rest)
+        dispatcher.awake.disconnect(self._wake)
+        self._worker.stop()
+        self.poll()
+        self.stopped.emit()
+
+    def poll(self) -> None:
+        if not (worker := self._worker):
+            return
+        self._reading, arrivals = worker.reading, worker.results.take()
+        if arrivals.rows or arrivals.rejections:
+            self.arrived.emit(arrivals)
+        while worker.notices:
+            self.noticed.emit(worker.notices.popleft())
+        self.polled.emit()
+        if self.running and not worker.is_alive():
+            self.stop()
+            self.failed.emit(worker.failure)
+
+    def _rest(self) -> None:
+        self._window_idle.set()
+
+    def _wake(self) -> None:
+        self._window_idle.clear()
+
+    # Figures
+
+    @property
+    def accepting(self) -> bool:
+        return self.running and not self.ended
+
+    @property
+    def busy(self) -> bool:
+        """Whether some of what it was given has yet to be played."""
+        return self.running and bool(self._worker and self._worker.busy)
+
+    @property
+    def counts(self) -> Mapping[tuple[str, int], int]:
+        return self._reading.counts
+
+    @property
+    def statuses(self) -> Mapping[str, Status]:
+        return self._reading.statuses
+
+    @property
+    def now(self) -> int | None:
+        return wall_time() if self.accepting and not self.virtual else self._reading.now
+
+    @property
+    def next_timer(self) -> int | None:
+        return self._reading.next_timer
+
+    def recent(self, source: Source) -> list[OutputRow]:
+        """The latest rows on a wire, oldest first. `plan.wire(source)` has their schema."""
+        if not self._worker or (source.node, source.port) not in self.counts:
+            return []
+        self._worker.watched = True
+        return self._worker.journal.recent(source)
+
+    def contents(self, output: str) -> tuple[list[Values], int]:
+        """The newest rows that a relation holds, and how many it holds in all."""
+        return self._worker.results.contents(output) if self._worker else ([], 0)
+
+    # Input
+
+    def send(
+        self, stream: str, texts: Mapping[str, str] | Sequence[str], sign: int = PLUS, at: int | None = None
+    ) -> None:
+        """A row as a person types it. Raises `BadRow`, having sent nothing."""
+        driver = self._accepting_worker().driver
+        raws = driver.read_typed(stream, texts)
+        driver.check_sign(stream, sign)
+        if self.virtual and at is None:
+            driver.time_of(stream, raws)
+        elif not self.virtual and at is not None:
+            raise BadRow({"": "only a virtual clock can be set"})
+        self._do(lambda driver: driver.send_raw(stream, raws, sign, at))
+
+    def play(self, batches: Iterable[Batch]) -> None:
+        """Flat out, after any feed that is playing. The batches are drawn on the worker's thread."""
+        self._accepting_worker().play(batches)
+
+    def use_virtual_clock(self) -> None:
+        """From now on, the clock moves only when it is told to."""
+        if self.accepting and not self.virtual:
+            self.virtual = True
+            self._do(_leave_the_wall)
+
+    def advance(self, interval: int) -> None:
+        """Raises `ValueError` for an amount that the clock cannot move by."""
+        if interval <= 0:
+            raise ValueError("the clock only moves forward")
+        checked_timestamp((self.now or 0) + interval)
+        self.use_virtual_clock()
+        self._do(lambda driver: driver.advance(interval))
+
+    def advance_to_next_timer(self) -> None:
+        self.use_virtual_clock()
+        self._do(Driver.advance_to_next_timer)
+
+    def end_input(self) -> None:
+        if self.accepting:
+            self._accepting_worker().end_input()
+            self.ended = True
+            self._answer.start()
+
+    def _do(self, command: Command) -> None:
+        self._accepting_worker().do(command)
+        if not self._answer.isActive():
+            self._answer.start()
+
+    def _accepting_worker(self) -> Worker:
+        if not (self.accepting and self._worker):
+            raise HeadraceError("the input has ended" if self.running else "the flow is not running")
+        return self._worker
+
+
+def _leave_the_wall(driver: Driver) -> None:
+    driver.poll()
+    driver.virtual = True
