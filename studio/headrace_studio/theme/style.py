@@ -76,6 +76,11 @@ QLineEdit:focus, QPlainTextEdit:focus { border-color: $select; }
 QLineEdit:disabled { background: transparent; }
 QLineEdit[role="invalid"], QPlainTextEdit[role="invalid"] { border-color: $error; }
 QComboBox QLineEdit, QAbstractSpinBox QLineEdit { border: none; padding: 0; background: transparent; }
+QComboBox[role="chooser"] { background: $card; border: 1px solid $border; border-radius: 4px; padding: 3px 0 3px 4px; }
+QComboBox[role="chooser"]:focus { border-color: $select; }
+QComboBox[role="chooser"]:disabled { background: transparent; }
+QComboBox[role="chooser"]::drop-down { border: none; width: 20px; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QToolButton[role="tab"] { color: $muted; }
 QToolButton[role="tab"]:checked { color: $text; }
 QLabel[role="heading"] { font-weight: 600; }
