@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from headrace.values.cells import to_text
+from headrace.values.cells import to_brief_text
 from headrace.values.problems import plural
 from headrace.values.wires import PLUS, Wire
 from headrace_studio import theme
@@ -14,7 +14,8 @@ from headrace_studio.panes.output_columns import field_columns, mixed_columns
 from headrace_studio.running.results import ROWS_KEPT, Arrivals, OutputRow
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import Chooser, ElidedLabel, button, column, line_edit, row, tool
-from headrace_studio.widgets.log_table import Column, LogTable
+from headrace_studio.widgets.log_model import Column
+from headrace_studio.widgets.log_table import LogTable
 
 _ALL = ""
 _REASONS_SHOWN = 3
@@ -149,7 +150,7 @@ class ApplicationOutput(QWidget):
         if not ranges.isEmpty():
             chosen = self.table.log.row_at(ranges.last().top())
             pairs = zip(self._wires[chosen.stream].schema.items(), chosen.values, strict=True)
-            self.fields.show_rows(_FIELD_COLUMNS, [(name, to_text(raw, t), str(t)) for (name, t), raw in pairs])
+            self.fields.show_rows(_FIELD_COLUMNS, [(name, to_brief_text(raw, t), str(t)) for (name, t), raw in pairs])
             self.fields.scrollToTop()
 
     def _explain(self) -> None:

@@ -4,10 +4,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from headrace.runtime.batches import Rejection, rejected_summary
+from headrace.values.problems import shorten
 from headrace_studio.running.results import ROWS_KEPT, Arrivals
 from headrace_studio.running.session import Session
-from headrace_studio.widgets.basics import ElidedLabel, column, row, tool
-from headrace_studio.widgets.log_table import Column, LogTable
+from headrace_studio.widgets.basics import ElidedLabel, column, label, row, say, tool
+from headrace_studio.widgets.log_model import Column
+from headrace_studio.widgets.log_table import LogTable
 
 
 def _origin(rejection: Rejection) -> str:
@@ -43,7 +45,9 @@ class ErrorsPane(QWidget):
         copy = tool("content-copy", "Copy rows", self.table.copy)
         export = tool("tray-arrow-down", "Export as CSV", lambda: self.table.ask_to_export("errors"))
         bar = row(self.summary, None, copy, export, tool("broom", "Clear", self.clear), spacing=4)
-        column(bar, self.table, on=self, margin=6, spacing=4)
+        self.detail = label(wrap=True)
+        self.table.selectionModel().selectionChanged.connect(self._show_detail)
+        column(bar, self.table, self.detail, on=self, margin=6, spacing=4).setStretch(1, 1)
         session.started.connect(self.clear)
         session.arrived.connect(self._add)
         self.clear()
@@ -54,12 +58,18 @@ class ErrorsPane(QWidget):
 
     def clear(self) -> None:
         self.table.show_rows(_COLUMNS)
+        self._show_detail()
         self._count()
 
     def _add(self, arrivals: Arrivals) -> None:
         if arrivals.rejections:
             self.table.extend(arrivals.rejections, arrivals.rejected)
             self._count()
+
+    def _show_detail(self) -> None:
+        ranges = self.table.selectionModel().selection()
+        chosen = None if ranges.isEmpty() else self.table.log.row_at(ranges.last().top())
+        say(self.detail, f"{shorten(str(chosen), 400)}\n{shorten(_fields(chosen), 400)}".strip() if chosen else "")
 
     def _count(self) -> None:
         kept = f"; the last {ROWS_KEPT:,} are listed" if self.count > ROWS_KEPT else ""

@@ -8,7 +8,7 @@ from headrace.values.cells import to_brief_text
 from headrace.values.types import Kind, Type
 from headrace.values.wires import PLUS, Wire
 from headrace_studio.running.results import OutputRow
-from headrace_studio.widgets.log_table import Column
+from headrace_studio.widgets.log_model import Column
 
 
 def field_columns(wire: Wire, *, signs: bool = True) -> list[Column]:

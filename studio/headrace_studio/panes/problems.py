@@ -1,12 +1,13 @@
 """What the checker finds wrong with the open flow. Choosing a problem leads to its setting."""
 
 from PySide6.QtCore import QModelIndex, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
-from headrace.values.problems import Problem
+from headrace.values.problems import Problem, shorten
 from headrace_studio.document.document import Document
 from headrace_studio.widgets.basics import column
-from headrace_studio.widgets.log_table import Column, LogTable
+from headrace_studio.widgets.log_model import Column
+from headrace_studio.widgets.log_table import LogTable
 
 _MOST_LISTED = 10_000
 
@@ -20,10 +21,9 @@ def _severity(problem: Problem) -> str:
 
 
 _COLUMNS = [
-    Column("Kind", lambda each: _severity(each).title(), ink=_severity),
     Column("Node", lambda each: each.node),
-    Column("Setting", _setting, ink=lambda _: "muted"),
-    Column("Problem", lambda each: each.message),
+    Column("Setting", lambda each: shorten(_setting(each), 20), ink=lambda _: "muted"),
+    Column("Problem", lambda each: f"{_severity(each).title()}: {each.message}", ink=_severity),
 ]
 
 
@@ -39,9 +39,12 @@ class ProblemsPane(QWidget):
         self._listed: list[Problem] = []
         self.table = LogTable("Problems", _MOST_LISTED)
         self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.setWordWrap(True)
+        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
         self.table.hint.setText("No problems.")
         self.table.show_rows(_COLUMNS)
+        self.table.horizontalHeader().setSectionResizeMode(len(_COLUMNS) - 1, QHeaderView.ResizeMode.Stretch)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._choose)
         column(self.table, on=self, margin=6)
@@ -62,8 +65,7 @@ class ProblemsPane(QWidget):
         problems = sorted(self._document.plan.problems, key=lambda each: each.warning) if self._document else []
         if problems != self._listed:
             self._listed = problems
-            self.table.show_rows(_COLUMNS, problems)
-            self.table.scrollToTop()
+            self.table.update_rows(problems, len(problems))
             self.count_changed.emit(self.count)
 
     def _choose(self, index: QModelIndex) -> None:

@@ -174,7 +174,7 @@ class TypeEditor(Editor):
 
     @staticmethod
     def kind_width(widget: QWidget) -> int:
-        return widget.fontMetrics().horizontalAdvance("timestamp") + 34
+        return widget.fontMetrics().horizontalAdvance("timestamp") + 32
 
     @staticmethod
     def size_width(widget: QWidget) -> int:

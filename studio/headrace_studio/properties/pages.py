@@ -94,7 +94,8 @@ class NodePage(Page):
         self.schemas, self.offer = Schemas(), RenameOffer(document)
         for index, part in enumerate((self.name_editor, self.general, *self.forms.values(), self.schemas)):
             self.body.insertWidget(index, part)
-        self.box.addLayout(column(self.offer))
+        self.box.addLayout(foot := column(self.offer))
+        foot.setContentsMargins(6, 0, 6, 4)
         self.tabs = WrappingTabs(list(dict.fromkeys([GENERAL, *self.forms])))
         self.tabs.chosen.connect(self._show_tab)
         self.head.addWidget(self.tabs)

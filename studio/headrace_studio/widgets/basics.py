@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
     QToolButton,
     QWidget,
 )
@@ -28,8 +27,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
     if wrap:  # so that one long word cannot widen a dock
-        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        made.setWordWrap(True)
+        made.setMinimumWidth(1)
     return made
 
 
@@ -140,6 +138,7 @@ class Chooser(QComboBox):
     def __init__(self, name: str, choices: Mapping[Any, str] | None = None) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self.setProperty("role", "chooser")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
@@ -168,6 +167,11 @@ class Chooser(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:  # a style sheet could take the arrow only from a file
+            theme.icon("chevron-down", "muted").paint(painter, self.width() - 19, (self.height() - 16) // 2, 16, 16)
 
 
 class ElidedLabel(QLabel):

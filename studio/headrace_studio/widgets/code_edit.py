@@ -65,7 +65,7 @@ class CodeEdit(QPlainTextEdit):
     def __init__(self, keywords: Collection[str]) -> None:
         super().__init__()
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPointSizeF(self.font().pointSizeF())
+        font.setPointSizeF(self.font().pointSizeF() * 0.95)
         self.setFont(font)
         self._highlighter = Highlighter(self.document(), keywords)
         self._offered: Sequence[Completion] = ()

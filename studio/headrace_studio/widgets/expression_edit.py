@@ -87,8 +87,7 @@ class ExpressionEdit(CodeEdit):
         ]
 
     def sizeHint(self) -> QSize:
-        lines = min(max(1, round(self.document().size().height())), _MOST_LINES)
-        return QSize(160, lines * self.fontMetrics().lineSpacing() + 8 + 2 * self.frameWidth())
+        return QSize(160, self._lines() * self.fontMetrics().lineSpacing() + 8 + 2 * self.frameWidth())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(60, self.sizeHint().height())
@@ -123,9 +122,15 @@ class ExpressionEdit(CodeEdit):
             self._text = self._shown = shown
             self.edited.emit(shown)
 
+    def _lines(self) -> int:
+        """The type stands at the end of the last line, or on one of its own if it would cover the text."""
+        last = self.document().lastBlock().layout()
+        taken = last.lineAt(last.lineCount() - 1).naturalTextWidth() if last.lineCount() else 0
+        crowded = bool(self.result_type.text()) and taken + self.result_type.width() + 14 > self.viewport().width()
+        return min(max(1, round(self.document().size().height())) + crowded, _MOST_LINES)
+
     def _place_type(self) -> None:
-        self.result_type.adjustSize()
-        room = self.result_type.width() + 6 if self.result_type.text() else 0
-        if self.viewportMargins().right() != room:
-            self.setViewportMargins(0, 0, room, 0)
-        self.result_type.move(self.viewport().geometry().right() + 2, self.frameWidth() + 3)
+        mark = self.result_type
+        mark.adjustSize()
+        mark.move(self.viewport().geometry().right() - mark.width() - 3, self.height() - mark.height() - 4)
+        self.updateGeometry()

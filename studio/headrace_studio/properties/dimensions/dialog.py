@@ -65,16 +65,13 @@ class DimensionDialog(QDialog):
         self._unit = label(role="muted")
         self._measured, self._tested = self._measured_page(), self._tested_page()
         placed = {name for name, _, _ in self._editors}
-        options = QGridLayout()
-        options.setHorizontalSpacing(32)
         others = sorted((each for each in _SETTINGS if each not in placed), key=lambda each: not _is_flag(each))
-        flags = sum(map(_is_flag, others))
-        for index, each in enumerate(others):
-            options.addWidget(self._line(each), *((index, 0) if index < flags else (index - flags, 1)))
+        options = row(*(self._line(each, width=70) for each in others), None, spacing=18)
         self.strip = Strip()
         self.sentence = label(role="heading", wrap=True)
         self._caption = label(role="muted", wrap=True)
         self.message = label(role="error", wrap=True)
+        self.message.setFixedHeight(2 * self.fontMetrics().lineSpacing())  # so that the dialog keeps its size
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -83,7 +80,7 @@ class DimensionDialog(QDialog):
         foot.setStretch(0, 1)
         optional = _section("Optional windows", options)
         column(head, self._measured, self._tested, optional, picture, None, foot, on=self, margin=14, spacing=8)
-        self.setMinimumWidth(700)
+        self.setMinimumWidth(720)
         self._refresh()
 
     @property
@@ -103,18 +100,17 @@ class DimensionDialog(QDialog):
         if editor := self.editor(setting):
             editor.reveal((), span)
 
-    def _line(self, name: str, text: str | None = None, shape: Shape | None = None, width: int = 84) -> QWidget:
+    def _line(self, name: str, labelled: bool = True, shape: Shape | None = None, width: int = 84) -> QWidget:
         each, line = _SETTINGS[name], QWidget()
         editor = simple_editor(shape or each.shape, self._place.child(name), each.label)
         editor.setObjectName(name)
         editor.box.removeWidget(editor.message)  # the dialog has one place for a problem
         editor.message.setFixedSize(0, 0)
         line.setToolTip(theme.plain_tip(each.help))
-        if _is_flag(name) or text == "":
+        if _is_flag(name) or not labelled:
             row(editor, on=line)
         else:
-            title = label(text or each.label)
-            row(title, editor, on=line).setStretch(0, 0 if name in ("type", "field", "offset") else 1)
+            row(label(each.label), editor, on=line)
         if not (_is_flag(name) or shape):
             editor.setFixedWidth(width)
         self._editors.append((name, editor, line))
@@ -133,7 +129,7 @@ class DimensionDialog(QDialog):
         return page
 
     def _policy(self, title: str, name: str, off: str, on: str) -> QWidget:
-        line = self._line(name, "", width=70)
+        line = self._line(name, False, width=70)
         policy = Policy(self._editors[-1][1], off, on)
         policy.off.clicked.connect(lambda: self._switch_off(name))
         self._policies.append(policy)
@@ -149,7 +145,7 @@ class DimensionDialog(QDialog):
         }
         for index, (name, hint) in enumerate(hints.items()):
             grid.addWidget(label(f"{_SETTINGS[name].label} when"), index, 0)
-            grid.addWidget(self._line(name, "", EXPRESSION), index, 1)
+            grid.addWidget(self._line(name, False, EXPRESSION), index, 1)
             self._editors[-1][1].focusProxy().setProperty("placeholderText", hint)  # type: ignore[union-attr]
         return _section("Conditions", grid)
 
