@@ -3,6 +3,7 @@
 import math
 from typing import Any, Self
 
+from headrace.expressions.exact_total import rounded_off
 from headrace.kernel.forest import Forest, Tree, TreeNode
 from headrace.kernel.state import Struct
 
@@ -16,6 +17,9 @@ class Tally(Struct):
 
     def add(self) -> None:
         self.count += 1
+
+    def remove(self) -> None:
+        self.count -= 1
 
     def merge(self, other: Self) -> None:
         self.count += other.count
@@ -32,6 +36,9 @@ class IntegerTotal(Struct):
 
     def add(self, value: int) -> None:
         self.absorb(1, value >> 32, value & 0xFFFFFFFF)
+
+    def remove(self, value: int) -> None:
+        self.absorb(-1, -(value >> 32), -(value & 0xFFFFFFFF))
 
     def merge(self, other: Self) -> None:
         self.absorb(other.count, other.high, other.low)
@@ -64,11 +71,10 @@ class Total(Struct):
         self.sum = self.lost = 0.0
 
     def add(self, value: float) -> None:
-        before = self.sum
+        total = self.sum + value
         self.count += 1
-        self.sum = after = before + value
-        taken = after - before
-        self.lost += (before - (after - taken)) + (value - taken)
+        self.lost += rounded_off(self.sum, value, total)
+        self.sum = total
 
     def merge(self, other: Self) -> None:
         self.add(other.sum)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from headrace.expressions import accumulators
-from headrace.expressions.functions import fits, widen
+from headrace.expressions.functions import converted, fits
 from headrace.expressions.library.arithmetic import divide
 from headrace.expressions.scope import Expression
 from headrace.expressions.syntax import Literal, Tree
@@ -68,13 +68,6 @@ def _takes(arguments: Sequence[Expression], *wanted: Type | None) -> bool:
     )
 
 
-def _as(type_: Type, arguments: Sequence[Expression]) -> tuple[Expression, ...]:
-    def widened(argument: Expression) -> Expression:
-        return Expression(type_, lambda code, fields, skip: widen(code, argument.write(code, fields, skip), type_))
-
-    return tuple(map(widened, arguments))
-
-
 def _result(code: Code, type_: Type, source: str, empty: str) -> Value:
     null = code.let(empty)
     return Value(code.let(f"{code.module.zero(type_)} if {null} else {source}"), null, type_)
@@ -110,7 +103,7 @@ def _count(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None
 @aggregation("countif(test: bool) -> long", "The number of rows where the test is true.")
 def _countif(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     if _takes(arguments, BOOL):
-        return Use(LONG, Keeping(accumulators.Tally, _true), _as(BOOL, arguments), tuple(trees), _count_of)
+        return Use(LONG, Keeping(accumulators.Tally, _true), (converted(arguments[0], BOOL),), tuple(trees), _count_of)
     return None
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import headrace.expressions.library  # noqa: F401
 from headrace.expressions.aggregates import AGGREGATES, Aggregation, Use
-from headrace.expressions.functions import FUNCTIONS, Function, fits, literal, widen
+from headrace.expressions.functions import FUNCTIONS, Function, converted, fits, literal
 from headrace.expressions.scope import Expression, FieldKey, Scope
 from headrace.expressions.syntax import Call, Literal, Name, Tree, parse_expression
-from headrace.values.problems import FlowError, refuse, unknown, within
+from headrace.values.problems import FlowError, Problem, refuse, unknown, within
 from headrace.values.types import BOOL, NULL, Type, check_field_name
 
 BOUNDS = {
@@ -24,15 +24,19 @@ class Checker:
 
     scope: Scope
     uses: dict[str, Use] = field(default_factory=dict)  # by the key under which an expression looks for the result
+    read: set[FieldKey] = field(default_factory=set)
 
     def check(self, text: str) -> Expression:
-        return self._tree(parse_expression(text), self.scope)
+        return self.tree(parse_expression(text))
+
+    def tree(self, tree: Tree) -> Expression:
+        return self._tree(tree, self.scope)
 
     def predicate(self, text: str) -> Expression:
         test = self.check(text)
         if not fits(test.type, BOOL):
             raise refuse(f"a condition must be true or false, and this is of type {test.type}", span=(0, len(text)))
-        return Expression(BOOL, lambda code, fields, skip: widen(code, test.write(code, fields, skip), BOOL))
+        return converted(test, BOOL)
 
     def field(self, text: str) -> Expression:
         """An expression whose value is kept, and so needs a type of its own."""
@@ -43,7 +47,8 @@ class Checker:
 
     def fields(self, setting: str, texts: Mapping[str, str]) -> dict[str, Expression]:
         """A grid of names and expressions. Every row at fault is reported."""
-        checked, problems = {}, []
+        checked = {}
+        problems: list[Problem] = []
         for name, text in texts.items():
             try:
                 with within(setting, name):
@@ -52,6 +57,13 @@ class Checker:
                 problems += error.problems
         if problems:
             raise FlowError(*problems)
+        return checked
+
+    def each(self, setting: str, texts: Sequence[str]) -> list[Expression]:
+        checked = []
+        for index, text in enumerate(texts):
+            with within(setting, index):
+                checked.append(self.field(text))
         return checked
 
     def _tree(self, tree: Tree, scope: Scope) -> Expression:
@@ -70,6 +82,9 @@ class Checker:
             raise refuse(cause, span=(tree.span[0], tree.span[0] + len(tree.function)))
         arguments = [self._tree(argument, scope) for argument in tree.arguments]
         function = FUNCTIONS[tree.function]
+        if function.volatile and scope.repeatable and not scope.aggregates:
+            cause = f"{function.name}() would differ when the row leaves the relation; compute it before the Window"
+            raise refuse(cause, span=tree.span)
         if result := function.apply(arguments):
             return result
         raise refuse(_mismatch(function, tree, [argument.type for argument in arguments]), span=tree.span)
@@ -78,6 +93,9 @@ class Checker:
         if not tree.qualifier and tree.name in scope.keys:
             return _reading(tree.name, scope.keys[tree.name])
         key, type_ = _resolve(tree, scope)
+        self.read.add(key)
+        if scope.aggregates and scope.bare == "refused":
+            raise refuse(f"`{tree.name}` is neither grouped by nor inside an aggregate function", span=tree.span)
         if scope.aggregates:
             return self._aggregate(Call("lastval", (tree,), tree.span, 1), AGGREGATES["lastval"], scope)
         return _reading(key, type_)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, YES, Code, Value, either
 from headrace.kernel.host_calls import call_host
-from headrace.values.types import DOUBLE, LONG, NULL, Kind, Type, parse_type
+from headrace.values.types import DOUBLE, LONG, NULL, Type, parse_type
 
 F = TypeVar("F", bound=Callable[..., Any])
 Source = str | Callable[..., Any]  # a template such as "{0} + {1}", or a function that both tiers can run
@@ -22,6 +22,7 @@ class Function:
     help: str
     signatures: list[str] = field(default_factory=list)  # as shown: "sqrt(x: double) -> double"
     rules: list[Rule] = field(default_factory=list)
+    volatile: bool = False  # whether equal arguments may give different values
 
     @property
     def is_operator(self) -> bool:
@@ -48,6 +49,10 @@ def widen(code: Code, value: Value, wanted: Type) -> Value:
     return Value(value.code, value.null, wanted)
 
 
+def converted(expression: Expression, wanted: Type) -> Expression:
+    return Expression(wanted, lambda code, fields, skip: widen(code, expression.write(code, fields, skip), wanted))
+
+
 def apply_source(code: Code, source: Source, values: Sequence[Value]) -> str:
     codes = [value.code for value in values]
     return f"({source.format(*codes)})" if isinstance(source, str) else code.call(source, *codes)
@@ -59,12 +64,12 @@ class Library:
 
     group: str
 
-    def special(self, signature: str, help_: str = "") -> Callable[[Rule], Rule]:
+    def special(self, signature: str, help_: str = "", *, volatile: bool = False) -> Callable[[Rule], Rule]:
         """A rule that does its own typing, or its own handling of null."""
 
         def declare(rule: Rule) -> Rule:
             name = signature[: signature.index("(", 1)]
-            function = FUNCTIONS.setdefault(name, Function(name, self.group, help_))
+            function = FUNCTIONS.setdefault(name, Function(name, self.group, help_, volatile=volatile))
             function.signatures.append(signature)
             function.rules.append(rule)
             return rule
@@ -122,7 +127,3 @@ def literal(raw: Any, type_: Type) -> Expression:
         return code.module.null(type_) if raw is None else Value(code.module.constant(raw), NO, type_)
 
     return Expression(type_, writer)
-
-
-def is_text(type_: Type) -> bool:
-    return type_.kind == Kind.STRING

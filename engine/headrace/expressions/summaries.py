@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Self
 
-from headrace.expressions.accumulators import Bags
+from headrace.expressions.accumulators import Bags, IntegerTotal, Tally, Total
 from headrace.expressions.aggregates import ARRIVAL, Keeping, Use
+from headrace.expressions.exact_total import ExactTotal, Expansions
 from headrace.expressions.scope import Expression, Fields
 from headrace.expressions.syntax import Tree
 from headrace.kernel.code import Code, Module, Value, stored
@@ -26,8 +27,12 @@ class Summary(Struct):
         raise NotImplementedError
 
     def remove(self, arguments: Record) -> None:
-        """Only where none is."""
+        """Only where every function is reversible."""
         raise NotImplementedError
+
+
+def is_reversible(use: Use) -> bool:
+    return not use.mergeable or use.keeping.accumulator in (Tally, IntegerTotal, Total)
 
 
 class Arguments:
@@ -48,7 +53,10 @@ class Arguments:
 
 
 class Summaries:
-    def __init__(self, module: Module, node: str, uses: Mapping[str, Use], arguments: Arguments) -> None:
+    def __init__(
+        self, module: Module, node: str, uses: Mapping[str, Use], arguments: Arguments, *, reversible: bool = False
+    ) -> None:
+        self._reversible = reversible
         self._places: dict[tuple[Keeping, tuple[Tree, ...]], tuple[str, str]] = {}  # a field, and a bag's `Bags`
         heads = [
             "__init__(self)",
@@ -76,9 +84,20 @@ class Summaries:
         held, (skip, fed) = f"self.{field}", use.keeping.feed(values)
         zeros = ", ".join(repr(type_.zero) for type_ in use.keeping.holds)
         made = f"{held} = {module.name_of(use.keeping.accumulator)}({zeros})"
+        self._places[use.keeping, use.trees] = field, ""
+        if self._reversible and use.keeping.accumulator is Total:
+            parts = module.part(node, "expansions", Expansions())
+            change = f"if not ({skip}): {held}.change({parts}, {fed}"
+            return [
+                f"{held} = {module.name_of(ExactTotal)}()",
+                f"{held}.clear({parts})",
+                f"{change}, 1)",
+                "",
+                f"{change}, -1)",
+            ]
         if use.mergeable:
-            self._places[use.keeping, use.trees] = field, ""
-            return [made, f"{held}.clear()", f"if not ({skip}): {held}.add({fed})", f"{held}.merge(other.{field})", ""]
+            add, remove = (f"if not ({skip}): {held}.{method}({fed})" for method in ("add", "remove"))
+            return [made, f"{held}.clear()", add, f"{held}.merge(other.{field})", remove if self._reversible else ""]
         key = module.record([values[0].type])
         bags = module.part(node, "bags", Bags(lambda: TreeNode(key())))
         self._places[use.keeping, use.trees] = field, bags

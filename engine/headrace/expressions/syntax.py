@@ -93,7 +93,7 @@ Tree = Literal | Name | Call
 
 
 def _span(*parts: Any) -> Span:
-    spans = [(part.start_pos, part.end_pos) if isinstance(part, Token) else part.span for part in parts]
+    spans: list[Any] = [(part.start_pos, part.end_pos) if isinstance(part, Token) else part.span for part in parts]
     return min(start for start, _ in spans), max(end for _, end in spans)
 
 

@@ -5,8 +5,10 @@ import sys
 from headrace.flow.checking import Plan
 from headrace.kernel.code import Module
 from headrace.kernel.entries import write_entries
+from headrace.kernel.layout import members
 from headrace.kernel.program import Program
 from headrace.kernel.site import Site
+from headrace.kernel.state import Rows, Struct
 
 _LONGEST_RUN = 20  # of operators written into one function; compile time grows faster than a function's length
 _FRAMES_PER_NODE = 12
@@ -20,8 +22,9 @@ def build_program(plan: Plan) -> Program:
     for rank, (name, stage) in enumerate(plan.runnable().stages.items()):
         sites[name] = Site(module, name, rank, plan.wires_into(name), stage.outputs, [[] for _ in stage.outputs])
         depths[name] = max((depths[source.node] + 1 for source in plan.sources[name]), default=0)
+        module.part(name, "counts", program.counts.setdefault(name, Struct()))
         for port, wire in enumerate(stage.outputs, 1):
-            setattr(program.counts, program.counters.setdefault((name, port), module.fresh("wire")), 0)
+            setattr(program.counts[name], f"port{port}", 0)
             if any(type_.element for type_ in wire.schema.values()):
                 program.python_only = program.python_only or f"{name} has a field that is a list"
     for name in (name for name in plan.flow.nodes if name in sites):  # branches run in the file's order
@@ -35,4 +38,5 @@ def build_program(plan: Plan) -> Program:
             for port in range(len(site.inputs)):
                 site.function(port)
     write_entries(module, list(sites.values()), [sites[name] for name in plan.inputs])
+    program.initial = {path: value for path, _, _, value in members(program) if not isinstance(value, Rows)}
     return program

@@ -62,7 +62,7 @@ class Module:
         self._names: dict[int, str] = {}
         self.program.namespace.update(__name__="kernel", Record=Record, Struct=Struct, mix=mix)
         self.handler(lambda machine, _, __: machine.listener.breathe())
-        own = {"host": host, "clock": clock, "driver": self.program.driver, "counts": self.program.counts}
+        own = {"host": host, "clock": clock, "driver": self.program.driver}
         for name, part in (own | {"constants": self._constants}).items():
             self.program.namespace[name] = self.program.parts["", name] = part
         self._constants.__dict__["no_text"] = ""
@@ -140,6 +140,7 @@ class Code:
         self.module = module
         self.node = node
         self.give_up = give_up  # the statement that abandons the row
+        self.reporting = YES  # when to report that; a row that was rejected on entering a relation leaves in silence
         self._lines: list[str] = []
         self._depth = 1
 
@@ -174,11 +175,16 @@ class Code:
         """Send the row to the error stream and abandon it. A `cause` that is a function is given the two integers."""
         if condition != NO:
             with self.block(f"if {condition}"):
-                self.line(f"host.ask({self.module.handler(rejection(self.node, cause))}, {first}, {second})")
+                request = self.module.handler(rejection(self.node, cause))
+                self.line(f"if {self.reporting}: host.ask({request}, {first}, {second})")
                 self.line(self.give_up)
 
     def words(self) -> set[str]:
         return set(re.findall(r"\w+", "\n".join(self._lines)))
+
+    def fields_read(self, row: Row) -> dict[str, Value]:
+        words = self.words()
+        return {name: value for name, value in row.fields.items() if {value.code, value.null} & words}
 
     def define(self, *parameters: str, name: str = "") -> Callable[..., Any]:
         name = name or self.module.fresh("f")

@@ -6,7 +6,7 @@ from typing import Any
 from headrace.kernel.code import Code, Value, either, stored
 from headrace.kernel.driver import Host
 from headrace.kernel.program import Machine
-from headrace.kernel.state import Record, Struct
+from headrace.kernel.state import Record, Transient
 from headrace.kernel.tables import Keyed, KeyedRow
 from headrace.values.types import Type
 
@@ -19,7 +19,7 @@ class Remembered(KeyedRow):
         self.result = result
 
 
-class HostCall(Struct):
+class HostCall(Transient):
     def __init__(self, host: Host, arguments: type[Record], result: type[Record]) -> None:
         self.host = host
         self.request = 0
@@ -27,12 +27,12 @@ class HostCall(Struct):
         self.result = result()
         self.failed = False
 
-    def run(self, remember: bool) -> bool:
+    def run(self, remember: bool, reporting: bool) -> bool:
         index = self.results.find() if remember else 0
         if index:
             self.result.copy(self.results.rows[index].result)
             return True
-        self.host.ask(self.request, 0, 0)
+        self.host.ask(self.request, reporting, 0)
         if remember and not self.failed:
             if self.results.held == _RESULTS_KEPT:
                 self.results.clear()
@@ -47,12 +47,13 @@ def call_host(code: Code, function: Callable[..., Any], arguments: Sequence[Valu
     call = HostCall(module.program.host, module.record(value.type for value in arguments), module.record([result]))
     fields = [f"v{number}" for number in range(len(arguments))]
 
-    def handle(machine: Machine, _: int, __: int) -> None:
+    def handle(machine: Machine, reporting: int, _: int) -> None:
         try:
             value = function(*[machine.get(call.results.probe, name) for name in fields])
         except (ValueError, ArithmeticError) as error:
             machine.set(call, "failed", True)
-            machine.listener.reject(node, str(error))
+            if reporting:
+                machine.listener.reject(node, str(error))
         else:
             machine.set(call, "failed", False)
             machine.set(call.result, "v0", result.zero if value is None else value)
@@ -65,7 +66,7 @@ def call_host(code: Code, function: Callable[..., Any], arguments: Sequence[Valu
     remember = " and ".join(f"{value.code} != 0.0" for value in arguments if value.type.is_floating) or "True"
     with code.block(f"if not {null}"):
         code.store(f"{state}.results.probe", arguments)
-        code.line(f"if not {state}.run({remember}): {code.give_up}")
+        code.line(f"if not {state}.run({remember}, {code.reporting}): {code.give_up}")
     (answer,) = stored(f"{state}.result", [result])
     value = code.let(f"{module.zero(result)} if {null} else {answer.code}")
     return Value(value, code.let(either(null, answer.null)), result)

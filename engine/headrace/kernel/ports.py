@@ -1,6 +1,6 @@
 """How rows enter a kernel from columns, and leave it into columns."""
 
-from headrace.kernel.code import Code, Row, Value
+from headrace.kernel.code import Code, Row
 from headrace.kernel.program import Machine, Port
 from headrace.kernel.site import Receiver, Site
 
@@ -13,8 +13,7 @@ def read_input(site: Site, code: Code) -> None:
     body, row = site.code(), site.parameters(wire)
     assert site.receiver
     site.receiver(body, 0, row)
-    words = body.words()
-    needed = {name: value for name, value in row.fields.items() if {value.code, value.null} & words}
+    needed = body.fields_read(row)
     port = site.module.program.inputs[site.node] = Port(wire, list(needed))
     state = site.state("port", port)
     index = code.let(f"{state}.count")
@@ -41,13 +40,10 @@ def write_output(site: Site) -> Receiver:
     request = site.module.handler(make_room)
 
     def receive(code: Code, _: int, row: Row) -> None:
-        if wire.resets:
-            code.line(f"if not {row.sign}: return")
         code.line(f"if {state}.count == len({state}.signs): host.ask({request}, {state}.count, 0)")
         index = code.let(f"{state}.count")
         code.line(f"{state}.count = {index} + 1")
-        values: list[Value] = list(row.fields.values())
-        for number, value in enumerate(values):
+        for number, value in enumerate(row.fields.values()):
             code.line(f"{state}.c{number}.values[{index}] = {value.code}")
             code.line(f"{state}.c{number}.nulls[{index}] = {value.null}")
         if wire.relation:

@@ -1,16 +1,18 @@
 """A built kernel, and what a tier must be able to do with one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from headrace.kernel.driver import Clock, Driver, Host
-from headrace.kernel.state import Rows, Scratch, Struct
+from headrace.kernel.state import Rows, Scratch, Struct, Transient
 from headrace.values.types import Type
 from headrace.values.wires import Wire
 
 Column = Any  # a list of raw values, or an Arrow array of the field's type
-Snapshot = dict[tuple[str, ...], Any]  # by node, part and field: a scalar, or the column of that field of some rows
+# By node, part and field: a scalar that has changed since the build, or the column of that field of some rows.
+# Settings never change, so they are not in it, and a flow with other stateless nodes can take it up.
+Snapshot = dict[tuple[str, ...], Any]
 
 
 class Listener(Protocol):
@@ -54,9 +56,11 @@ class Machine(Protocol):
 
     def bytes_held(self, node: str) -> int: ...
 
-    def snapshot(self) -> Snapshot: ...
+    def column(self, rows: Rows[Any], within: tuple[str, ...]) -> Any:
+        """A copy of one scalar of every item: a list, or a numpy or Arrow array."""
 
-    def restore(self, snapshot: Snapshot) -> None: ...
+    def refill(self, rows: Rows[Any], columns: Mapping[tuple[str, ...], Any]) -> None:
+        """Replace the items with those that such columns describe."""
 
 
 Handler = Callable[[Machine, int, int], None]
@@ -75,7 +79,7 @@ class Slot(Struct):
         return self._type
 
 
-class Port(Struct):
+class Port(Transient):
     """The columns of an input or an output. A field whose name starts with `_` is no part of the state."""
 
     def __init__(self, wire: Wire, fields: Sequence[str]) -> None:
@@ -118,7 +122,6 @@ class Program:
     host: Host
     clock: Clock
     driver: Driver
-    counts: Struct = field(default_factory=Struct)
     source: dict[str, str] = field(default_factory=dict)  # of each definition, by its code's file name
     namespace: dict[str, Any] = field(default_factory=dict)
     parts: dict[tuple[str, str], Struct] = field(
@@ -127,7 +130,9 @@ class Program:
     handlers: list[Handler] = field(default_factory=list)
     inputs: dict[str, Port] = field(default_factory=dict)  # in the order of their source numbers
     outputs: dict[str, Port] = field(default_factory=dict)
-    counters: dict[tuple[str, int], str] = field(default_factory=dict)  # by node and port: a field of `counts`
+    counts: dict[str, Struct] = field(default_factory=dict)  # of each node: `port1`, `port2`...
+    initial: Snapshot = field(default_factory=dict)  # every scalar, as built
+    kept_fields: dict[str, list[str]] = field(default_factory=dict)  # of a node that holds only those needed later
     reporters: dict[str, Callable[[Machine], Status]] = field(default_factory=dict)
     clock_users: set[str] = field(default_factory=set)  # the nodes whose results depend on the clock
     python_only: str = ""  # why it cannot be compiled

@@ -1,13 +1,13 @@
 """The Python tier: CPython runs the kernel's source over the program's own objects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import attrgetter
 from typing import Any
 
-from headrace.kernel.layout import columns_of, members
-from headrace.kernel.program import Column, Listener, Program, Slot, Snapshot
-from headrace.kernel.state import Rows, Scratch, Struct
+from headrace.kernel.layout import Path, columns_of, members
+from headrace.kernel.program import Column, Listener, Program, Slot
+from headrace.kernel.state import Rows
 from headrace.values.arrays import raw_values
 
 
@@ -60,32 +60,16 @@ class PythonMachine:
         held = (value for path, _, _, value in members(self._program) if path[0] == node)
         return sum(32 * len(rows) * len(list(columns_of(rows))) for rows in held if isinstance(rows, Rows))
 
-    def snapshot(self) -> Snapshot:
-        snapshot: Snapshot = {}
-        for path, _, _, value in members(self._program):
-            if not isinstance(value, Rows):
-                snapshot[path] = value
-            elif not isinstance(value, Scratch):
-                for within, _ in columns_of(value):
-                    snapshot[path + within] = list(map(attrgetter(".".join(within)), value) if within else value)
-        return snapshot
+    def column(self, rows: Rows[Any], within: Path) -> list[Any]:
+        return list(map(attrgetter(".".join(within)), rows) if within else rows)
 
-    def restore(self, snapshot: Snapshot) -> None:
-        for path, owner, name, value in list(members(self._program)):
-            if not isinstance(value, Rows):
-                setattr(owner, name, snapshot[path])
+    def refill(self, rows: Rows[Any], columns: Mapping[Path, Any]) -> None:
+        rows.clear()
+        for within, column in columns.items():
+            values = column if isinstance(column, list) else column.tolist()
+            if not within:
+                rows[:] = values
                 continue
-            value.clear()
-            for within, _ in () if isinstance(value, Scratch) else columns_of(value):
-                _restore_column(value, within, snapshot[path + within])
-
-
-def _restore_column(rows: Rows[Any], within: tuple[str, ...], column: Sequence[Any]) -> None:
-    values = column if isinstance(column, list) else column.tolist()  # type: ignore[attr-defined]
-    if not within:
-        rows[:] = values
-        return
-    rows.grow(len(values))
-    for row, value in zip(rows, values, strict=True):
-        owner: Struct = reduce(getattr, within[:-1], row)
-        setattr(owner, within[-1], value)
+            rows.grow(len(values))
+            for row, value in zip(rows, values, strict=True):
+                setattr(reduce(getattr, within[:-1], row), within[-1], value)

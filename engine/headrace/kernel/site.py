@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from headrace.kernel.code import Cause, Code, Module, Row, Value, rejection, stored
+from headrace.kernel.code import YES, Cause, Code, Module, Row, Value, rejection, stored
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.state import Record, Struct
 from headrace.values.wires import PLUS, Wire
@@ -21,6 +21,16 @@ class Timer:
     drains: bool  # whether it still fires once the input has ended
 
 
+@dataclass(frozen=True)
+class Kept:
+    fields: Sequence[str]
+    record: type[Record]
+    emit: Emitter
+
+    def store(self, code: Code, record: str, row: Row) -> None:
+        code.store(record, [row.fields[name] for name in self.fields])
+
+
 @dataclass(eq=False)
 class Site:
     module: Module
@@ -30,6 +40,7 @@ class Site:
     outputs: Sequence[Wire]
     readers: list[list[tuple["Site", int]]]  # of each output port: the sites that it feeds, and at which port
     receiver: Receiver | None = None
+    hears_resets: bool = False  # otherwise the receiver is never given a row whose sign is RESET
     timers: list[Timer] = field(default_factory=list)
     on_start: list[str] = field(default_factory=list)  # statements, run as one step once the clock is set
     on_step_end: list[str] = field(default_factory=list)  # statements
@@ -67,11 +78,24 @@ class Site:
         self._send(code, row, port, inline=False)
 
     def emitter(self, port: int = 0) -> Emitter:
-        """A function with which a method sends a record on."""
+        """A function with which a method sends on a record of all the output's fields."""
         code, wire = self.code(), self.outputs[port]
         fields = dict(zip(wire.schema, stored("record", wire.schema.values()), strict=True))
         self.emit(code, Row(fields, "sign" if wire.relation else str(PLUS), "time"), port)
         return code.define("record", "sign", "time")
+
+    def keeping(self, port: int = 0) -> Kept:
+        """For an operator that holds rows and sends them on unchanged: it need keep only the fields that are read."""
+        body, row = self.code(), self.parameters(self.outputs[port])
+        self.pass_on(body, row, port)
+        needed = body.fields_read(row)
+        send = body.define("sign", "time", *(part for value in needed.values() for part in (value.code, value.null)))
+        code, types = self.code(), [value.type for value in needed.values()]
+        code.line(
+            code.call(send, "sign", "time", *(f"{value.code}, {value.null}" for value in stored("record", types)))
+        )
+        self.module.program.kept_fields.setdefault(self.node, []).extend(needed)
+        return Kept(list(needed), self.module.record(types), code.define("record", "sign", "time"))
 
     def step_ender(self, port: int = 0) -> Callable[[], None]:
         """A function with which a method ends the step early for everything after `port`."""
@@ -80,18 +104,14 @@ class Site:
         return code.define()
 
     def _send(self, code: Code, row: Row, port: int, *, inline: bool) -> None:
-        program = self.module.program
-        code.line(f"counts.{program.counters[self.node, port + 1]} += 1")
+        code.line(f"{self.module.name_of(self.module.program.counts[self.node])}.port{port + 1} += 1")
         for number, (reader, at) in enumerate(self.readers[port], 1):
             reader.receive(code, at, row, inline=inline and number == len(self.readers[port]))
 
     def receive(self, code: Code, port: int, row: Row, *, inline: bool) -> None:
-        assert self.receiver
         if inline and port not in self._functions and port not in self._inlined:
             self._inlined.add(port)
-            sender, code.node = code.node, self.node
-            self.receiver(code, port, row)
-            code.node = sender
+            self._write(code, port, row)
         else:
             function, used = self.function(port)
             arguments = _flattened(row)
@@ -100,11 +120,22 @@ class Site:
     def function(self, port: int) -> tuple[Callable[..., Any], list[int]]:
         """An input port as a function of its own, and which parts of a row it needs."""
         if port not in self._functions:
-            assert self.receiver
             code, row = self.code(), self.parameters(self.inputs[port])
-            self.receiver(code, port, row)
-            self._functions[port] = define_over(code, row)
+            self._write(code, port, row)
+            words, names = code.words(), _flattened(row)
+            # Only what the body reads becomes a parameter, so a field that nothing needs is never even loaded.
+            used = [index for index, name in enumerate(names) if name.isidentifier() and name in words]
+            self._functions[port] = code.define(*(names[index] for index in used)), used
         return self._functions[port]
+
+    def _write(self, code: Code, port: int, row: Row) -> None:
+        assert self.receiver
+        wire, sender = self.inputs[port], (code.node, code.reporting)
+        code.node, code.reporting = self.node, f"{row.sign} > 0" if wire.leaving.matched else YES
+        if wire.resets and not self.hears_resets:
+            code.line(f"if not {row.sign}: return")
+        self.receiver(code, port, row)
+        code.node, code.reporting = sender
 
     def parameters(self, wire: Wire) -> Row:
         fresh = self.module.fresh
@@ -114,13 +145,6 @@ class Site:
 
 def _flattened(row: Row) -> list[str]:
     return [row.sign, row.time, *(part for value in row.fields.values() for part in (value.code, value.null))]
-
-
-def define_over(code: Code, row: Row) -> tuple[Callable[..., Any], list[int]]:
-    """Only what the body reads becomes a parameter, so a field that nothing needs is never even loaded."""
-    words, names = code.words(), _flattened(row)
-    used = [index for index, name in enumerate(names) if name.isidentifier() and name in words]
-    return code.define(*(names[index] for index in used)), used
 
 
 def downstream(sites: Iterable[Site]) -> list[Site]:

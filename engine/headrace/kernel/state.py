@@ -15,7 +15,11 @@ NEVER = 2**62  # later than any time, and further than any position
 
 
 class Struct:
-    """Its fields are whatever `__init__` sets: scalars, structs, tuples of like structs, `Rows`, and fixed functions."""
+    """Its fields are whatever `__init__` sets: scalars, structs, tuples of like structs, `Rows`, functions."""
+
+
+class Transient(Struct):
+    """A part of the state that a snapshot leaves out: it starts afresh after a restore."""
 
 
 class Record(Struct):

@@ -101,3 +101,25 @@ class Keyed(Pool[K]):
         for index in range(1, self.top + 1):
             if self.rows[index].live:
                 self.link(index)
+
+
+class Touched(Struct):
+    """The rows that the current step has changed, in the order first changed."""
+
+    def __init__(self) -> None:
+        self.rows = Rows(int)
+        self.marks = Rows(bool)
+        self.count = 0
+
+    def add(self, row: int) -> None:
+        reserve(self.marks, row + 1)
+        if not self.marks[row]:
+            self.marks[row] = True
+            reserve(self.rows, self.count + 1)
+            self.rows[self.count] = row
+            self.count += 1
+
+    def clear(self) -> None:
+        for index in range(self.count):
+            self.marks[self.rows[index]] = False
+        self.count = 0

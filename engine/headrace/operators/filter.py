@@ -1,7 +1,6 @@
 from dataclasses import dataclass
 
 from headrace.expressions.checking import Checker
-from headrace.expressions.scope import Scope
 from headrace.kernel.code import Code, Row
 from headrace.kernel.site import Receiver, Site
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
@@ -40,10 +39,12 @@ class Filter(Operator):
         tests = []
         for index, text in enumerate(self.predicates):
             with within("predicates", index):
-                tests.append(Checker(Scope(wire.schema)).predicate(text))
+                tests.append(Checker(self.scope((), around.inputs)).predicate(text))
         last = len(self.output_labels()) - 1
 
         def build(site: Site) -> Receiver:
+            site.hears_resets = True
+
             def receive(code: Code, _: int, row: Row) -> None:
                 if wire.resets:
                     with code.block(f"if not {row.sign}"):

@@ -2,12 +2,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from headrace.kernel.code import Code, Row
+from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
+from headrace.kernel.state import Record
+from headrace.kernel.tables import Keyed, KeyedRow
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
-from headrace.operators.settings import FIELD, TYPE, Choice, Named, setting
-from headrace.values.problems import refuse, unknown, within
+from headrace.operators.settings import FIELD, FLAG, TYPE, Choice, Named, setting
+from headrace.values.problems import plural, refuse, unknown, within
 from headrace.values.types import TIMESTAMP, Schema, check_field_name, parse_type
-from headrace.values.wires import Wire
+from headrace.values.wires import Leaving, Wire
 
 TIME_UNITS = Choice({"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"})
 
@@ -20,6 +24,12 @@ class Input(Operator):
 
     schema: Mapping[str, str] = setting(
         "Fields", "The name and type of each field.", Named(TYPE, ("Field Name", "Type")), tab="Edit Schema"
+    )
+    relation: bool = setting(
+        "A relation",
+        "Rows can be deleted as well as inserted, so the input is a table that changes.",
+        FLAG,
+        tab="Edit Schema",
     )
     time_field: str = setting(
         "Clock field", "A timestamp or number that moves the clock as each tuple arrives.", FIELD, tab="Time"
@@ -49,7 +59,36 @@ class Input(Operator):
                 f"`{self.time_field}` is of type {held}; the clock needs a timestamp or a number", "time_field"
             )
 
-        def build(site: Site) -> Receiver:
-            return lambda code, _, row: site.pass_on(code, row)
+        if self.relation:
+            return Stage((Wire(self.types, relation=True, leaving=Leaving.ANY_ORDER),), _checking_deletions)
+        return Stage((Wire(self.types),), lambda site: lambda code, _, row: site.pass_on(code, row))
 
-        return Stage((Wire(self.types),), build)
+
+class Copies(KeyedRow):
+    def __init__(self, key: Record) -> None:
+        super().__init__(key)
+        self.count = 0
+
+
+class Contents(Keyed[Copies]):
+    def change(self, sign: int) -> bool:
+        """False if there is no such row to delete."""
+        index = self.find() or (self.add() if sign > 0 else 0)
+        if index:
+            self.rows[index].count += sign
+            if not self.rows[index].count:
+                self.remove(index)
+        return index != 0
+
+
+def _checking_deletions(site: Site) -> Receiver:
+    record = site.record(site.outputs[0])
+    state = site.state("contents", contents := Contents(lambda: Copies(record())))
+    site.report(lambda machine: Status(held := machine.get(contents, "held"), plural(held, "distinct row")))
+
+    def receive(code: Code, _: int, row: Row) -> None:
+        code.store(f"{state}.probe", row.fields.values())
+        code.reject_if(f"not {state}.change({row.sign})", "cannot delete this row: the relation does not hold it")
+        site.pass_on(code, row)
+
+    return receive

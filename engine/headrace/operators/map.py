@@ -47,26 +47,29 @@ class Map(Operator):
         return ", ".join(self.fields or (() if isinstance(self.keep, str) else self.keep))
 
     def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
-        visible = dict(inputs[0].schema) if inputs else {}
+        scope = super().scope(setting, inputs)
+        visible = dict(scope.fields)
         for name, text in self.fields.items():
             if setting == ("fields", name):
                 break
             with suppress(FlowError):
                 visible.setdefault(name, Checker(Scope(visible)).field(text).type)
-        return Scope(visible)
+        return replace(scope, fields=visible)
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs
         kept, visible = kept_fields(self.keep, wire.schema), dict(wire.schema)
         computed: dict[str, Expression] = {}
         for name, text in self.fields.items():
-            computed |= Checker(Scope(visible)).fields("fields", {name: text})
+            computed |= Checker(Scope(visible, repeatable=wire.leaving.matched)).fields("fields", {name: text})
             visible.setdefault(name, computed[name].type)
         schema = {**kept, **{name: expression.type for name, expression in computed.items()}}
         if not schema:
             raise refuse("no field would come out: add one, or keep the input fields", "fields")
 
         def build(site: Site) -> Receiver:
+            site.hears_resets = True
+
             def receive(code: Code, _: int, row: Row) -> None:
                 known, result = dict(row.fields), {name: row.fields[name] for name in kept}
                 for name, expression in computed.items():

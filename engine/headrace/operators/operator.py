@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 from headrace.expressions.scope import Scope
 from headrace.kernel.site import Receiver, Site
 from headrace.values.problems import Problem, SettingPath, refuse
-from headrace.values.wires import Wire
+from headrace.values.wires import Leaving, Wire
 
 Category = Literal["input", "transform", "window", "combine", "state", "output"]
 MAX_PORTS = 256
@@ -61,7 +61,7 @@ class Operator:
 
     def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
         """What the expression at `setting` may name. It never raises, however unfinished the other settings are."""
-        return Scope(inputs[0].schema if inputs else {})
+        return Scope(inputs[0].schema, repeatable=inputs[0].leaving.matched) if inputs else Scope()
 
     def check(self, around: Surroundings) -> Stage:
         """Raises `FlowError`, naming the setting at fault."""
@@ -71,3 +71,11 @@ class Operator:
         if wire.kind not in self.entry.takes:
             remedy = "a To Stream" if wire.relation else "a Window"
             raise refuse(f"{self.entry.title} takes a {self.entry.takes[0]}, not a {wire.kind}; put {remedy} before it")
+
+
+def grows_for_ever(inputs: Sequence[Wire], kept: str) -> tuple[Problem, ...]:
+    """The warning for an operator that keeps something of each row, where rows never leave."""
+    if all(wire.leaving != Leaving.NEVER for wire in inputs):
+        return ()
+    message = f"its state can only grow: it keeps {kept} of an input that no row ever leaves; a Window would bound it"
+    return (Problem(message, setting=("from",), warning=True),)

@@ -4,7 +4,6 @@ import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal, TypeVar
 
 from headrace.values.problems import SettingPath, refuse, shorten, unknown, within
@@ -217,7 +216,6 @@ def setting(
     return field(default_factory=lambda: declared.default, metadata={"setting": declared})
 
 
-@cache
 def settings_of(declared: type) -> Mapping[str, Setting]:
     return {each.name: each.metadata["setting"] for each in dataclasses.fields(declared)}
 

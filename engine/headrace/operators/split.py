@@ -27,6 +27,8 @@ class Split(Operator):
 
     def check(self, around: Surroundings) -> Stage:
         def build(site: Site) -> Receiver:
+            site.hears_resets = True
+
             def receive(code: Code, _: int, row: Row) -> None:
                 for port in range(self.ports - 1):
                     site.emit(code, row, port)

@@ -10,6 +10,7 @@ from headrace.flow.building import build_program
 from headrace.flow.checking import Plan
 from headrace.kernel.driver import NO_SOURCE
 from headrace.kernel.program import Port, Snapshot, Status
+from headrace.kernel.snapshots import describe_nodes, restore_snapshot, take_snapshot
 from headrace.kernel.state import NEVER
 from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine, Tiers
@@ -42,7 +43,7 @@ class Application:
         self._on_output = on_output
         self._on_reject = on_reject
         self._program = program = build_program(plan)
-        program.host.stamps = stamps
+        program.host.stamps = program.initial["", "host", "stamps"] = stamps
         self._sources = {name: number for number, name in enumerate(program.inputs)}
         self._read_fields = {
             name: [index for index, field in enumerate(port.wire.schema) if field in port.slots]
@@ -146,8 +147,11 @@ class Application:
 
     def counts(self) -> dict[tuple[str, int], int]:
         """How many rows have left each node and port."""
-        machine, program = self.tiers.machine, self._program
-        return {port: machine.get(program.counts, counter) for port, counter in program.counters.items()}
+        return {
+            (node, port): self.tiers.machine.get(counts, name)
+            for node, counts in self._program.counts.items()
+            for port, name in enumerate(vars(counts), 1)
+        }
 
     def statuses(self) -> dict[str, Status]:
         reporters = self._program.reporters
@@ -157,11 +161,15 @@ class Application:
         return self.tiers.machine.bytes_held(node)
 
     def snapshot(self) -> Snapshot:
-        return self.tiers.machine.snapshot()
+        return take_snapshot(self._program, self.tiers.machine)
+
+    def state_shapes(self) -> dict[str, str]:
+        """Of each node that holds state. A snapshot fits another flow where these, and those nodes' settings, agree."""
+        return describe_nodes(self._program)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Of this flow, from either tier."""
-        self.tiers.machine.restore(snapshot)
+        """From either tier. A node that the snapshot does not mention starts afresh."""
+        restore_snapshot(self._program, self.tiers.machine, snapshot)
         self._drained = self.tiers.machine.get(self._program.host, "emitted")
         self.started, self._over = True, False
 

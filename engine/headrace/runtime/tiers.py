@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, get_args
 
 from headrace.flow.graph import Flow
-from headrace.kernel.layout import members
 from headrace.kernel.program import Listener, Machine, Program
 from headrace.kernel.python_tier import PythonMachine
-from headrace.kernel.state import Rows
+from headrace.kernel.snapshots import restore_snapshot, take_snapshot
 from headrace.runtime.batches import Batch
 from headrace.runtime.compilation import Compilation, CompilerFailed
 from headrace.values.problems import HeadraceError, unknown
@@ -72,8 +71,6 @@ class Tiers:
         from headrace.kernel.native.machine import NativeMachine  # LLVM is slow to import
 
         native = NativeMachine(self._program, self.machine.listener, object_code)
-        native.restore(self.machine.snapshot())
-        for _, _, _, value in members(self._program):
-            if isinstance(value, Rows):
-                value.clear()
+        restore_snapshot(self._program, native, take_snapshot(self._program, self.machine))
+        restore_snapshot(self._program, self.machine, {})  # to free its rows
         self.machine, self.current, self.reason = native, "native", "compiled to machine code"

@@ -64,7 +64,7 @@ def parse_timestamp(text: str, unit: str = "s") -> int:
         microseconds = nearest(Decimal(text) * EPOCH_UNITS[unit])
         if microseconds > LATEST:
             raise ValueError(
-                f"`{shorten(text)}` lands past the year 9999; if it counts milliseconds, set the input's time_unit to ms"
+                f"`{shorten(text)}` lands past the year 9999; if it is milliseconds, set the input's time_unit to ms"
             )
         return checked_timestamp(microseconds)
     fraction = _FRACTION.search(text)  # `fromisoformat` would cut nanoseconds off, not round them

@@ -17,6 +17,11 @@ class Leaving(IntEnum):
     ANY_ORDER = 2
     UNMATCHED = 3  # a `-` need not match an earlier `+`
 
+    @property
+    def matched(self) -> bool:
+        """Whether a row that leaves must be recognised as one that entered."""
+        return self in (Leaving.IN_ORDER, Leaving.ANY_ORDER)
+
 
 @dataclass(frozen=True)
 class Wire:

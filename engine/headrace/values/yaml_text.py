@@ -62,7 +62,7 @@ def _plain(node: yaml.Node, path: SettingPath, lines: dict[SettingPath, int]) ->
         if key.value in mapping:
             place = f" in {'.'.join(map(str, path))}" if path else ""
             raise _at(key.start_mark, f"duplicate key `{key.value}`{place}, first on line {lines[*path, key.value]}")
-        if node.flow_style and value.value == "" and key.value.count(")") > key.value.count("("):
+        if getattr(node, "flow_style", False) and value.value == "" and key.value.count(")") > key.value.count("("):
             raise _at(key.start_mark, "within { }, an expression that holds a comma needs quotes round it")
         lines[*path, key.value] = key.start_mark.line + 1
         mapping[key.value] = _plain(value, (*path, key.value), lines)

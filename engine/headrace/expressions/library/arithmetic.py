@@ -23,7 +23,7 @@ def ieee(function: Callable[..., float], ufunc: Any) -> Callable[..., float]:
             with np.errstate(all="ignore"):
                 return float(ufunc(*arguments))
 
-    quiet.__dict__["c_name"] = function.__name__  # what the native tier calls in its place
+    quiet.__name__ = quiet.__dict__["c_name"] = function.__name__  # what the native tier calls in its place
     return quiet
 
 

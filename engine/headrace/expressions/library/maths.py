@@ -94,7 +94,7 @@ class Random(Struct):
         return float((self.first - self.second) % 2147483562) / 2147483562.0
 
 
-@maths.special("random() -> double", "From 0 up to 1. The flow's seed fixes the sequence.")
+@maths.special("random() -> double", "From 0 up to 1. The flow's seed fixes the sequence.", volatile=True)
 def _random(arguments: Sequence[Expression]) -> Expression | None:
     def writer(code: Code, _: Fields, __: str) -> Value:
         siblings = sum(node == code.node for node, _ in code.module.program.parts)

@@ -99,7 +99,7 @@ time.compiled(
 
 
 def _clock_reading(signature: str, help_: str, source: str) -> None:
-    @time.special(signature, help_)
+    @time.special(signature, help_, volatile=True)
     def rule(arguments: Sequence[Expression]) -> Expression | None:
         def writer(code: Code, _: Fields, __: str) -> Value:
             code.module.program.clock_users.add(code.node)

@@ -1,7 +1,7 @@
 """The native tier: machine code runs the kernel over flat memory, which numpy arrays own."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -13,7 +13,7 @@ from headrace.kernel.layout import Path, columns_of, members
 from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory, Shape
 from headrace.kernel.native.target import STATE_SYMBOL, entry_symbol, target_machine
 from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
-from headrace.kernel.program import ENTRIES, Column, Listener, Program, Slot, Snapshot
+from headrace.kernel.program import ENTRIES, Column, Listener, Program, Slot
 from headrace.kernel.state import Rows, Scratch, Struct
 from headrace.values import arrays
 from headrace.values.types import STRING, Kind
@@ -98,7 +98,8 @@ class NativeMachine:
         item = self._items[offset]
         if size > (length := self._words[offset // WORD + 1]):
             grown = np.zeros(size, _DTYPES.get(item.kind) or np.dtype((np.void, item.size)))
-            grown[:length] = self._arrays.get(offset, grown)[:length]
+            if length:
+                grown[:length] = self._arrays[offset][:length]
             self._point(offset, grown, size)
 
     def _column(self, rows: Rows[Any], within: Path) -> NDArray[Any]:
@@ -222,28 +223,17 @@ class NativeMachine:
 
     # Snapshots
 
-    def snapshot(self) -> Snapshot:
-        snapshot: Snapshot = {}
-        for path, owner, name, value in members(self._program):
-            if not isinstance(value, Rows):
-                snapshot[path] = self.get(owner, name)
-            elif not isinstance(value, Scratch):
-                for within, zero in columns_of(value):
-                    column = self._column(value, within).copy()
-                    snapshot[path + within] = self._decode(column) if isinstance(zero, str) else column
-        return snapshot
+    def column(self, rows: Rows[Any], within: Path) -> Any:
+        column = self._column(rows, within).copy()
+        return self._decode(column) if self._holds_text(rows, within) else column
 
-    def restore(self, snapshot: Snapshot) -> None:
+    def refill(self, rows: Rows[Any], columns: Mapping[Path, Any]) -> None:
         self._single_rows.clear()
-        for path, owner, name, value in members(self._program):
-            if not isinstance(value, Rows):
-                self.set(owner, name, snapshot[path])
-                continue
-            self._words[self._offset(value) // WORD + 1] = 0
-            self._arrays.pop(self._offset(value), None)
-            for within, zero in () if isinstance(value, Scratch) else columns_of(value):
-                column = snapshot[path + within]
-                self.grow(value, len(column))
-                self._column(value, within)[:] = (
-                    self._encode(arrays.to_array(column, STRING)) if isinstance(zero, str) else column
-                )
+        self._point(self._offset(rows), np.empty(0, np.bool_), 0)
+        for within, column in columns.items():
+            self.grow(rows, len(column))
+            is_text = self._holds_text(rows, within)
+            self._column(rows, within)[:] = self._encode(arrays.to_array(column, STRING)) if is_text else column
+
+    def _holds_text(self, rows: Rows[Any], within: Path) -> bool:
+        return self._items[self._offset(rows)].find(within)[1].kind is str

@@ -1,4 +1,4 @@
-"""Python's operators and built-in functions on machine numbers, and the few things that each tier does in its own way."""
+"""Python's operators and built-ins on machine numbers, and the few things that each tier does in its own way."""
 
 import ast
 import math
@@ -50,7 +50,7 @@ def compare(at: Access, symbol: str, a: Operand, b: Operand) -> Operand:
     return Operand(BOOL, test(symbol, to_float(at, a).value, to_float(at, b).value))
 
 
-def arithmetic(at: Access, operator: type, a: Operand, b: Operand) -> Operand:
+def arithmetic(at: Access, operator: type[ast.operator], a: Operand, b: Operand) -> Operand:
     builder = at.builder
     if FLOAT in (a.shape, b.shape) or operator is ast.Div:
         return Operand(FLOAT, getattr(builder, _ON_FLOATS[operator])(to_float(at, a).value, to_float(at, b).value))

@@ -1,21 +1,8 @@
 """A dimension at run time: which of its extents hold a tuple, and which have ended."""
 
-import math
-
 from headrace.kernel.agenda import Agenda
 from headrace.kernel.state import NEVER, Rows, Scratch, Struct, reserve
 from headrace.kernel.tables import Pool
-
-FURTHEST_POSITION = 4 * 10**18
-FURTHEST_AMOUNT = 3 * 10**17  # so that a position plus two amounts stays short of NEVER
-
-
-def position_of(value: float, per_unit: int) -> int:
-    """Rounded down, taking each bound as the double nearest to it: 0.3 lies in [0.3, 0.4)."""
-    position = math.floor(value * per_unit)
-    if float(position + 1) / per_unit <= value and float(position + 1) != float(position):
-        return position + 1
-    return position - 1 if float(position) / per_unit > value else position
 
 
 class Progress(Struct):

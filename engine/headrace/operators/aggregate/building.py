@@ -13,10 +13,11 @@ from headrace.kernel.code import NO, Code, Row, Value, stored
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import NEVER
-from headrace.operators.aggregate.axis import FURTHEST_POSITION, Axis, position_of
-from headrace.operators.aggregate.dimension import Dimension, Scale
+from headrace.operators.aggregate.axis import Axis
+from headrace.operators.aggregate.dimension import Dimension
 from headrace.operators.aggregate.panes import Panes
 from headrace.operators.aggregate.windows import CLOSE, EMIT, MOST_WINDOWS, Windows
+from headrace.operators.scales import Scale
 from headrace.values.problems import plural, refuse
 from headrace.values.times import EARLIEST, LATEST
 from headrace.values.types import TIMESTAMP
@@ -38,7 +39,7 @@ class CheckedDimension:
     def lateness_cause(self, _: Machine, position: int, highest: int) -> str:
         field, show = self.settings.field, self.scale.show
         return (
-            f"late: {field} is {show(position)}, but {self.name} has reached {show(highest)} and no window for it is open; "
+            f"late: {field} is {show(position)}, but {self.name} has reached {show(highest)} and has no window for it; "
             "set `lateness` to wait for such tuples, or `per_group` if the groups' clocks differ"
         )
 
@@ -48,15 +49,7 @@ class CheckedDimension:
         elif "open" in self.tests:
             code.line(f"{axis}.signal = {self.tests['open'].write(code, row.fields).code}")
         elif self.settings.type == "field":
-            value, named = row.fields[self.settings.field], f"`{self.settings.field}`, the field of {self.name},"
-            code.reject_if(value.null, f"{named} is null")
-            position, per_unit = value.code, code.module.constant(self.scale.per_unit)
-            if not value.type.is_time:
-                scaled = f"float({position}) * {per_unit}"
-                code.reject_if(f"not abs({scaled}) < {FURTHEST_POSITION}", f"{named} is NaN, or too far from zero")
-            code.line(
-                f"{axis}.position = {code.call(position_of, position, per_unit) if value.type.is_floating else position}"
-            )
+            code.line(f"{axis}.position = {self.scale.position(code, row.fields[self.settings.field])}")
 
     def bounds(self, code: Code, axis: str) -> dict[FieldKey, Value]:
         def bound(position: str) -> Value:

@@ -3,10 +3,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from headrace.expressions.checking import Checker
-from headrace.expressions.scope import Expression, Scope
-from headrace.expressions.syntax import Name, parse_expression, quote_name
+from headrace.expressions.scope import Scope
+from headrace.expressions.syntax import quote_name
 from headrace.operators.aggregate.building import CheckedAggregate, CheckedDimension
 from headrace.operators.aggregate.dimension import Dimension
+from headrace.operators.grouping import check_outputs, grouping_summary, visible_keys
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import EXPRESSION, FLAG, TEXT, Group, Named, setting
 from headrace.values.problems import FlowError, SettingPath, refuse, within
@@ -14,26 +15,6 @@ from headrace.values.types import Schema, check_name
 from headrace.values.wires import Wire
 
 MAX_DIMENSIONS = 8
-
-
-def visible_keys(group_by: Mapping[str, str], schema: Schema) -> Schema:
-    """The group's fields that an expression may name: all but those that would hide another input field."""
-    keys = {}
-    for name, text in group_by.items():
-        with suppress(FlowError):
-            if name not in schema or parse_expression(text) == Name(name, "", (0, 0)):
-                keys[name] = Checker(Scope(schema)).field(text).type
-    return keys
-
-
-def check_outputs(keys: Mapping[str, Expression], fields: Mapping[str, Expression]) -> Schema:
-    """The group's fields come first."""
-    for name in fields:
-        if name in keys:
-            raise refuse(f"`{name}` already comes out as a field of the group", "fields", name)
-    if not keys and not fields:
-        raise refuse("no field would come out: add one, such as count()", "fields")
-    return {name: expression.type for name, expression in {**keys, **fields}.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,10 +59,7 @@ class Aggregate(Operator):
     )
 
     def summary(self) -> str:
-        functions = list(self.fields.values())
-        shown = [next((text for text in functions if not text.startswith("count")), functions[0])] if functions else []
-        grouping = [f"by {', '.join(self.group_by)}"] if self.group_by else []
-        return ", ".join([*shown, *(dimension.summary() for dimension in self.dimensions.values()), *grouping])
+        return grouping_summary(self.fields, (each.summary() for each in self.dimensions.values()), self.group_by)
 
     def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
         schema = inputs[0].schema if inputs else {}

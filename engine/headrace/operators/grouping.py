@@ -1,0 +1,36 @@
+"""What Aggregate and Relation Aggregate share: groups, and the fields computed over them."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from headrace.expressions.checking import Checker
+from headrace.expressions.scope import Expression, Scope
+from headrace.expressions.syntax import Name, parse_expression
+from headrace.values.problems import FlowError, refuse
+from headrace.values.types import Schema
+
+
+def visible_keys(group_by: Mapping[str, str], schema: Schema) -> Schema:
+    """The group's fields that an expression may name: all but those that would hide another input field."""
+    keys = {}
+    for name, text in group_by.items():
+        with suppress(FlowError):
+            if name not in schema or parse_expression(text) == Name(name, "", (0, 0)):
+                keys[name] = Checker(Scope(schema)).field(text).type
+    return keys
+
+
+def check_outputs(keys: Mapping[str, Expression], fields: Mapping[str, Expression]) -> Schema:
+    """The group's fields come first."""
+    for name in fields:
+        if name in keys:
+            raise refuse(f"`{name}` already comes out as a field of the group", "fields", name)
+    if not keys and not fields:
+        raise refuse("no field would come out: add one, such as count()", "fields")
+    return {name: expression.type for name, expression in {**keys, **fields}.items()}
+
+
+def grouping_summary(fields: Mapping[str, str], windows: Iterable[str], group_by: Mapping[str, str]) -> str:
+    """The most telling function, the windows, and the groups: "avg(price), 60 s, by symbol"."""
+    functions = sorted(fields.values(), key=lambda text: ("(" not in text, text.startswith("count")))
+    return ", ".join([*functions[:1], *windows, *([f"by {', '.join(group_by)}"] if group_by else [])])

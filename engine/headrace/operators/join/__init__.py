@@ -1,0 +1,3 @@
+from headrace.operators.join.operator import Join
+
+__all__ = ["Join"]

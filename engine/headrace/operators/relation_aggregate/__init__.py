@@ -1,0 +1,3 @@
+from headrace.operators.relation_aggregate.operator import RelationAggregate
+
+__all__ = ["RelationAggregate"]

@@ -1,0 +1,31 @@
+"""Bringing the rows of several inputs to one schema."""
+
+from collections.abc import Sequence
+
+from headrace.expressions.functions import widen
+from headrace.kernel.code import Code, Row
+from headrace.values.problems import refuse
+from headrace.values.types import Schema, Type, common_type
+from headrace.values.wires import Wire
+
+
+def merged_schema(inputs: Sequence[Wire], *, strict: bool) -> Schema:
+    """Fields by name: those of port 1, then the new ones of later ports."""
+    schema: dict[str, Type] = {}
+    for port, wire in enumerate(inputs, 1):
+        if strict and list(wire.schema) != list(inputs[0].schema):
+            first, other = (", ".join(each.schema) for each in (inputs[0], wire))
+            raise refuse(f"input 1 has the fields ({first}), but input {port} has ({other})", "from")
+        for name, type_ in wire.schema.items():
+            if not (shared := common_type(schema.get(name, type_), type_)):
+                raise refuse(f"`{name}` is of type {type_} at input {port}, but {schema[name]} before it", "from")
+            schema[name] = shared
+    return schema
+
+
+def conformed(code: Code, row: Row, schema: Schema) -> Row:
+    fields = {
+        name: widen(code, row.fields[name], type_) if name in row.fields else code.module.null(type_)
+        for name, type_ in schema.items()
+    }
+    return row.holding(fields)

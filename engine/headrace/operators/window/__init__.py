@@ -1,0 +1,3 @@
+from headrace.operators.window.operator import Window
+
+__all__ = ["Window"]

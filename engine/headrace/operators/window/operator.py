@@ -1,0 +1,96 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from headrace.expressions.checking import Checker
+from headrace.expressions.scope import Expression, Scope
+from headrace.kernel.code import Code, Row
+from headrace.kernel.program import Status
+from headrace.kernel.site import Receiver, Site
+from headrace.kernel.state import NEVER
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.scales import CLOCK, COUNT, FINE_DECIMALS, Scale, field_scale, with_unit
+from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, Choice, ListOf, setting
+from headrace.operators.window.sliding import ByRows, ByTime, Sliding
+from headrace.values.problems import plural, refuse
+from headrace.values.wires import Leaving, Wire
+
+_KINDS = Choice(
+    {
+        "time": "the last stretch of time",
+        "rows": "the last rows",
+        "field": "the last stretch of a field",
+        "now": "this instant",
+        "unbounded": "every row so far",
+    }
+)
+_SIZED = {"by": ("time", "rows", "field")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window(Operator):
+    entry = Entry(
+        "window",
+        "Window",
+        "window",
+        "arrow-expand-horizontal",
+        "Turns a stream into a relation that holds its latest rows. They leave in the order that they came.",
+        ("sliding", "range", "last", "recent", "length", "partition", "latest", "expire"),
+        takes=("stream",),
+    )
+
+    by: str = setting("Holds", "What decides how long a row stays.", _KINDS, always_written=True)
+    field: str = setting(
+        "Field", "A row leaves once one arrives that exceeds it here by the size.", FIELD, when={"by": ("field",)}
+    )
+    size: str = setting("Size", "A time, a number of rows, or a span of the field.", AMOUNT, when=_SIZED)
+    slide: str = setting("Slide", "Move only at multiples of this, and hold still in between.", AMOUNT, when=_SIZED)
+    most_rows: str = setting(
+        "At most", "Beyond this many rows, the oldest leaves early.", AMOUNT, when={"by": ("time",)}
+    )
+    partition_by: tuple[str, ...] = setting(
+        "Partition by", "Each distinct value has a window of its own.", ListOf(EXPRESSION), when=_SIZED
+    )
+
+    def summary(self) -> str:
+        units = {"time": "s", "rows": "row" if self.size == "1" else "rows", "field": f"of {self.field}"}
+        if self.by not in units:
+            return _KINDS.labels[self.by]
+        slide = f" every {self.slide}" if self.slide else ""
+        partitions = f", for each {', '.join(self.partition_by)}" if self.partition_by else ""
+        return f"last {with_unit(self.size, units[self.by])}{slide}{partitions}" if self.size else ""
+
+    def check(self, around: Surroundings) -> Stage:
+        schema = around.inputs[0].schema
+        if self.by == "unbounded":
+            return Stage((Wire(schema, relation=True),), lambda site: lambda code, _, row: site.pass_on(code, row))
+        scale = COUNT if self.by == "rows" else CLOCK
+        if self.by == "field":
+            scale = field_scale(self.field, schema, (self.size, self.slide), FINE_DECIMALS)
+        if self.by != "now" and not self.size.strip():
+            raise refuse("a window needs a size", "size")
+        size = around.tick if self.by == "now" else scale.amount(self, "size")
+        slide, most_rows = scale.amount(self, "slide"), COUNT.amount(self, "most_rows")
+        keys = Checker(Scope(schema)).each("partition_by", self.partition_by)
+        output = Wire(schema, relation=True, leaving=Leaving.ANY_ORDER if keys else Leaving.IN_ORDER)
+        return Stage((output,), lambda site: self._build(site, scale, keys, size, slide, most_rows))
+
+    def _build(
+        self, site: Site, scale: Scale, keys: Sequence[Expression], size: int, slide: int, most_rows: int
+    ) -> Receiver:
+        kept = site.keeping()
+        kind = {"rows": ByRows, "field": Sliding}.get(self.by, ByTime)
+        window = kind(site.module.program.clock, site.module.record(key.type for key in keys), kept.record, size, slide)
+        window.emit = kept.emit
+        state = site.state("window", window)
+        if isinstance(window, ByTime):
+            window.most_rows = most_rows or NEVER
+            site.timer(state)
+        site.report(lambda machine: Status(held := machine.get(window.queue, "held"), f"{plural(held, 'row')} held"))
+
+        def receive(code: Code, _: int, row: Row) -> None:
+            position = scale.position(code, row.fields[self.field]) if self.by == "field" else row.time
+            code.store(f"{state}.partitions.probe", [key.write(code, row.fields) for key in keys])
+            kept.store(code, f"{state}.row", row)
+            code.line(f"{state}.arrive({position}, {row.time})")
+
+        return receive
