@@ -80,6 +80,11 @@ QComboBox[role="chooser"] { background: $card; border: 1px solid $border; border
 QComboBox[role="chooser"]:focus { border-color: $select; }
 QComboBox[role="chooser"]:disabled { background: transparent; }
 QComboBox[role="chooser"]::drop-down { border: none; width: 20px; }
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked { border: 1px solid $wire; background: $card; }
+QCheckBox::indicator:unchecked { width: 12px; height: 12px; border-radius: 2px; }
+QRadioButton::indicator:unchecked { width: 12px; height: 12px; border-radius: 7px; }
+QCheckBox::indicator:unchecked:focus, QRadioButton::indicator:unchecked:focus { border-color: $select; }
+QTableCornerButton::section { background: $canvas; border: none; border-bottom: 1px solid $border; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QToolButton[role="tab"] { color: $muted; }
 QToolButton[role="tab"]:checked { color: $text; }
