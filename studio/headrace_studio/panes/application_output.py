@@ -13,7 +13,7 @@ from headrace_studio import theme
 from headrace_studio.panes.output_columns import field_columns, mixed_columns
 from headrace_studio.running.results import ROWS_KEPT, Arrivals, OutputRow
 from headrace_studio.running.session import Session
-from headrace_studio.widgets.basics import Chooser, ElidedLabel, button, column, line_edit, row, tool
+from headrace_studio.widgets.basics import Chooser, ElidedLabel, button, column, label, line_edit, row, say, tool
 from headrace_studio.widgets.log_model import Column
 from headrace_studio.widgets.log_table import LogTable
 
@@ -53,9 +53,11 @@ class ApplicationOutput(QWidget):
         self.table.log.modelReset.connect(self._show_fields)
         self.fields = LogTable("Fields of the selected row", ROWS_KEPT)
         self.fields.setObjectName("output_fields")
+        self.fields.show_rows(_FIELD_COLUMNS)
         self.fields.verticalHeader().hide()
         self.fields.horizontalHeader().setStretchLastSection(True)
         self.summary = ElidedLabel(role="muted")
+        self.notice = label(role="warning", wrap=True)
         self._advance = button("Advance time", session.advance_to_next_timer, "clock-fast")
         self._end = button("End input", session.end_input, "flag-checkered")
         self.table.empty_layout.insertLayout(2, row(None, self._advance, self._end, None))
@@ -65,9 +67,10 @@ class ApplicationOutput(QWidget):
         tables.addWidget(self.fields)
         tables.setSizes([600, 400])
         bar = row(self.streams, self.view, self.filter, self.pause, self._clear, self._more(), spacing=4)
-        column(bar, tables, self.summary, on=self, margin=6, spacing=4).setStretch(1, 1)
+        column(bar, tables, self.summary, self.notice, on=self, margin=6, spacing=4).setStretch(1, 1)
         session.started.connect(self._begin)
         session.arrived.connect(self._add)
+        session.noticed.connect(self._add_notice)
         session.polled.connect(self._explain)
         self._begin()
 
@@ -85,7 +88,11 @@ class ApplicationOutput(QWidget):
     def clear(self) -> None:
         self._rows.clear()
         self._totals.clear()
+        say(self.notice, "")
         self._reload()
+
+    def _add_notice(self, text: str) -> None:
+        say(self.notice, "\n".join([*self.notice.text().splitlines(), text][-_REASONS_SHOWN:]))
 
     def _export(self) -> None:
         self.table.ask_to_export(self._stream or "outputs")
@@ -145,13 +152,11 @@ class ApplicationOutput(QWidget):
         self._explain()
 
     def _show_fields(self) -> None:
-        ranges = self.table.selectionModel().selection()
-        self.fields.setVisible(not ranges.isEmpty())
-        if not ranges.isEmpty():
-            chosen = self.table.log.row_at(ranges.last().top())
+        chosen = self.table.selected_row()
+        self.fields.setVisible(bool(chosen))
+        if chosen:
             pairs = zip(self._wires[chosen.stream].schema.items(), chosen.values, strict=True)
-            self.fields.show_rows(_FIELD_COLUMNS, [(name, to_brief_text(raw, t), str(t)) for (name, t), raw in pairs])
-            self.fields.scrollToTop()
+            self.fields.update_rows([(name, to_brief_text(raw, t), str(t)) for (name, t), raw in pairs])
 
     def _explain(self) -> None:
         log, session = self.table.log, self._session

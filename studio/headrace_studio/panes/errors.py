@@ -67,8 +67,7 @@ class ErrorsPane(QWidget):
             self._count()
 
     def _show_detail(self) -> None:
-        ranges = self.table.selectionModel().selection()
-        chosen = None if ranges.isEmpty() else self.table.log.row_at(ranges.last().top())
+        chosen = self.table.selected_row()
         say(self.detail, f"{shorten(str(chosen), 400)}\n{shorten(_fields(chosen), 400)}".strip() if chosen else "")
 
     def _count(self) -> None:

@@ -65,7 +65,7 @@ class ProblemsPane(QWidget):
         problems = sorted(self._document.plan.problems, key=lambda each: each.warning) if self._document else []
         if problems != self._listed:
             self._listed = problems
-            self.table.update_rows(problems, len(problems))
+            self.table.update_rows(problems)
             self.count_changed.emit(self.count)
 
     def _choose(self, index: QModelIndex) -> None:

@@ -22,6 +22,7 @@ from headrace_studio.running.results import Results
 
 Command = Callable[[Driver], object]
 _SLICE_ENTRIES = {"python": 2048, "native": 32_768}  # each a few milliseconds of work
+_NOTED_ENTRIES = 1024  # few enough for the window to replay unnoticed
 _LONGEST_YIELD = 0.05  # seconds, so that a window that is never idle cannot starve the flow
 _LONGEST_SLEEP = 1.0  # seconds, in case the wall clock is set or the machine suspended
 _READING_INTERVAL = 0.1
@@ -119,8 +120,11 @@ class Worker(threading.Thread):
             self._feeds.popleft()
             return
         part, following = found
-        self.journal.noting, self.watched = self.watched or following is None, False
-        self.driver.play(part)
+        wanted, self.watched = self.watched or following is None, False
+        pieces = list(part.cut(_NOTED_ENTRIES)) if wanted else [part]
+        for index, piece in enumerate(pieces):
+            self.journal.noting = wanted and index >= len(pieces) - 2  # two, as the very last may be short
+            self.driver.play(piece)
         self.journal.noting = True
 
     def _finish(self, driver: Driver) -> None:

@@ -105,6 +105,9 @@ class CodeEdit(QPlainTextEdit):
             return True
         return super().event(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return not self.completing and super().focusNextPrevChild(forward)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.completing and event.key() in _POPUP_KEYS:
             event.ignore()  # the completer then acts on it

@@ -23,7 +23,7 @@ class LogTable(QTableView):
     def __init__(self, name: str, limit: int) -> None:
         super().__init__()
         self._needs: dict[int, int] = {}  # the widest value seen in each column
-        self._sized_by_hand = False
+        self._sized_by_hand = self._following = False
         self.log = LogModel(self, limit)
         self.setModel(self.log)
         self.setAccessibleName(name)
@@ -39,6 +39,8 @@ class LogTable(QTableView):
         self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalScrollBar().valueChanged.connect(self._note_scrolling)
+        self.verticalScrollBar().rangeChanged.connect(self._keep_following)
         self.hint = label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.empty = QWidget(self.viewport())
@@ -49,9 +51,12 @@ class LogTable(QTableView):
         self.log.reset(columns, rows, total)
         self._settle(follow=True)
 
-    def update_rows(self, rows: Sequence[Any], total: int) -> None:
+    def update_rows(self, rows: Sequence[Any], total: int = 0) -> None:
         """Other rows under the same columns, keeping the place."""
-        place, current = self.verticalScrollBar().value(), self.currentIndex().row()
+        place, current = (
+            self.verticalScrollBar().value(),
+            self.currentIndex().row() if self.selectionModel().hasSelection() else -1,
+        )
         self.log.reset(self.log.columns, rows, total)
         if current >= 0:
             self.selectRow(current)
@@ -62,10 +67,15 @@ class LogTable(QTableView):
         self._settle(follow=True)
 
     def extend(self, rows: Sequence[Any], count: int) -> None:
-        bar = self.verticalScrollBar()
-        place, follow = bar.value(), bar.value() == (0 if self.log.newest_first else bar.maximum())
+        place = self.verticalScrollBar().value()
+        follow = place == self._newest_end
         moved = self.log.extend(rows, count)
         self._settle(follow, place + moved)
+
+    def selected_row(self) -> Any:
+        """The one chosen last, if any."""
+        ranges = self.selectionModel().selection()
+        return None if ranges.isEmpty() else self.log.row_at(ranges.last().top())
 
     def copy(self) -> None:
         """The selected rows, or else all that are shown."""
@@ -90,6 +100,8 @@ class LogTable(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
+        elif event.key() == Qt.Key.Key_Escape and self.selectionModel().hasSelection():
+            self.clearSelection()
         else:
             super().keyPressEvent(event)
 
@@ -126,5 +138,16 @@ class LogTable(QTableView):
         self.empty.setVisible(not self.log.rowCount())
         self._fit_columns()
         self.updateGeometries()
-        bar = self.verticalScrollBar()
-        bar.setValue((0 if self.log.newest_first else bar.maximum()) if follow else place)
+        self.verticalScrollBar().setValue(self._newest_end if follow else place)
+        self._following = follow
+
+    @property
+    def _newest_end(self) -> int:
+        return 0 if self.log.newest_first else self.verticalScrollBar().maximum()
+
+    def _note_scrolling(self, place: int) -> None:
+        self._following = place == self._newest_end
+
+    def _keep_following(self) -> None:
+        if self._following:
+            self.verticalScrollBar().setValue(self._newest_end)

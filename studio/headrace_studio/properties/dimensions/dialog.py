@@ -73,6 +73,7 @@ class DimensionDialog(QDialog):
         self.message = label(role="error", wrap=True)
         self.message.setFixedHeight(2 * self.fontMetrics().lineSpacing())  # so that the dialog keeps its size
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.setAccessibleName("Accept or cancel")
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         picture = column(self.sentence, self.strip, self._caption, spacing=4)
@@ -195,8 +196,10 @@ class DimensionDialog(QDialog):
     def _refresh(self) -> None:
         dimension, schema = self.dimension, self._schema()
         problems = self._subject.problems = self._problems()
-        self._measured.setVisible(dimension.type != "predicate")
-        self._tested.setVisible(dimension.type == "predicate")
+        pages = (self._measured, self._tested)
+        hidden, shown = pages if dimension.type == "predicate" else reversed(pages)
+        hidden.hide()  # first, or the dialog grows to hold both
+        shown.show()
         for name, editor, line in self._editors:
             line.setVisible(_SETTINGS[name].applies(dimension) or getattr(dimension, name) != _SETTINGS[name].default)
             editor.refresh()

@@ -9,6 +9,7 @@ from typing import Any
 from headrace.expressions.syntax import Call, Literal, Tree, parse_expression, quote_name
 from headrace.flow.checking import check_flow
 from headrace.flow.graph import Flow, Node, Source
+from headrace.kernel.state import NEVER
 from headrace.operators.aggregate import Aggregate, Dimension
 from headrace.operators.input import Input
 from headrace.operators.output import Output
@@ -16,7 +17,7 @@ from headrace.runtime.application import Application
 from headrace.runtime.batches import Emitted
 from headrace.values.cells import to_brief_text
 from headrace.values.problems import HeadraceError
-from headrace.values.times import SECOND
+from headrace.values.times import LATEST, SECOND
 from headrace.values.types import BOOL, DOUBLE, INT, INT_MAX, INTERVAL, LONG, Kind, Schema, Type
 
 _TUPLES = 30
@@ -79,17 +80,16 @@ def _run(trial: Trial, others: Mapping[str, Dimension]) -> list[tuple[Any, ...]]
 def _measured(dimension: Dimension, schema: Schema) -> Trial:
     scale = dimension.scale(schema)
     axis = dimension.axis(scale)
-    amounts = [amount for amount in (axis.advance, axis.size, axis.every) if amount]
+    given = {"advance": axis.advance, "size": axis.size, "emit": axis.every}
+    named = {name: amount for name, amount in given.items() if 0 < amount < NEVER}
+    amounts = named.values()
     if max(amounts, default=0) > _MOST_OVERLAP * min(amounts, default=0):
         raise HeadraceError("these windows overlap or emit too often to draw")
-    span = 3 * max(amounts, default=0)
+    if (span := 3 * max(amounts, default=0)) > LATEST:
+        raise HeadraceError("these windows are too long to draw")
     if dimension.type == "tuple":
         unit = math.gcd(*amounts) if span > _MOST_TUPLES else 1
-        scaled: dict[str, Any] = {
-            name: str(amount // unit)
-            for name, amount in (("advance", axis.advance), ("size", axis.size), ("emit", axis.every))
-            if amount
-        }
+        scaled: dict[str, Any] = {name: str(amount // unit) for name, amount in named.items()}
         count = min(max(span // unit + 1, 16), _MOST_TUPLES)
         labels = [f"{(index + 1) * unit:,}" for index in range(count)]
         caption = "Each dot is a tuple." if unit == 1 else f"Each dot stands for {unit:,} tuples."

@@ -1,0 +1,1 @@
+from tests.studio.flows import session  # noqa: F401

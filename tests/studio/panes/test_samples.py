@@ -1,0 +1,76 @@
+import csv
+
+import pytest
+
+from headrace.connectors.rows import SIGN_TEXTS
+from headrace.flow.checking import check_flow
+from headrace.flow.file import load_flow
+from headrace.samples import guide_beside, sample, samples
+from headrace.values.cells import to_brief_text
+from headrace.values.problems import HeadraceError
+from headrace_studio.document.document import Document
+from headrace_studio.panes.guide import GuidePane
+from headrace_studio.panes.manual_input import ManualInput
+from tests.studio.flows import click, settle, shown
+
+every_sample = pytest.mark.parametrize("each", samples(), ids=lambda each: each.name)
+
+
+def opened(qtbot, session, app):
+    document, form = Document(load_flow(app), app), shown(qtbot, ManualInput(session))
+    guide = shown(qtbot, GuidePane(session, form))
+    form.set_document(document)
+    guide.set_document(document)
+    guide.run_requested.connect(lambda: session.start(document.plan))
+    return guide, form
+
+
+@every_sample
+def test_the_guide_gives_the_rows_that_it_promises(qtbot, session, tmp_path, each):
+    guide, _ = opened(qtbot, session, each.copy_to(tmp_path))
+    arrivals = []
+    session.arrived.connect(arrivals.append)
+    for number, step in enumerate(each.guide.steps):
+        click(guide.cards[number].do)
+        settle(session)
+        seen = {}
+        for row in (row for batch in arrivals for row in batch.rows):
+            wire = session.plan.outputs[row.stream]
+            text = ", ".join(map(to_brief_text, row.values, wire.schema.values()))
+            seen[row.stream] = (*seen.get(row.stream, ()), f"{SIGN_TEXTS[row.sign]} {text}" if wire.relation else text)
+        assert (seen, guide.done) == (step.expect, number + 1)
+        assert not any(batch.rejections for batch in arrivals)
+        arrivals.clear()
+    assert any(step.expect for step in each.guide.steps)
+
+
+@every_sample
+def test_a_sample_is_laid_out_and_has_a_feed_for_each_input(each):
+    plan = check_flow(load_flow(each.app))
+    assert not plan.problems
+    assert plan.flow.layout.keys() == plan.flow.nodes.keys()
+    assert each.feeds.keys() == plan.inputs.keys()
+    for name, path in each.feeds.items():
+        header, *rows = csv.reader(path.read_text().splitlines())
+        assert rows
+        assert set(plan.inputs[name].schema) <= set(header)
+
+
+def test_fill_in_sends_nothing_and_the_guide_follows_what_is_sent(qtbot, session):
+    guide, form = opened(qtbot, session, sample("AggregateByDim").app)
+    click(guide.cards[0].fill)
+    assert (session.running, guide.done) == (False, 0)
+    guide.run_requested.emit()
+    click(form.send_button)
+    settle(session)
+    assert (session.counts["TradesIn", 1], guide.done) == (1, 1)
+
+
+def test_a_second_copy_leaves_the_first_alone(tmp_path):
+    first = sample("AggregateByDim").copy_to(tmp_path)
+    first.write_text("mine")
+    second = sample("AggregateByDim").copy_to(tmp_path)
+    assert (first.read_text(), guide_beside(second).title) == ("mine", "Two dimensions")
+    assert guide_beside(second.with_name("Other.flow.yaml")) is None
+    with pytest.raises(HeadraceError, match="cannot be written"):
+        sample("AggregateByDim").copy_to(first)
