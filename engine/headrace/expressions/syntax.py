@@ -1,6 +1,7 @@
 """Expression text to a tree. Operators become calls, so that the tree has three kinds of node."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any
@@ -208,10 +209,10 @@ def names_in(tree: Tree) -> list[Name]:
     return [tree] if isinstance(tree, Name) else []
 
 
-def rename_field(text: str, old: str, new: str) -> str:
+def rename_field(text: str, old: str, new: str, other_sides: Collection[str] = ()) -> str:
     """The same text, comments and spacing included, with another name for one field."""
     for name in sorted(names_in(parse_expression(text)), key=lambda name: name.span, reverse=True):
-        if name.name == old:
+        if name.name == old and name.qualifier not in other_sides:
             prefix = f"{quote_name(name.qualifier)}." if name.qualifier else ""
             text = text[: name.span[0]] + prefix + quote_name(new) + text[name.span[1] :]
     return text
