@@ -54,6 +54,7 @@ class Plan:
 
     def report(self, name: str, *problems: Problem) -> None:
         place = {"node": name, "file": self.flow.file, "line": self.flow.lines.get(name, 0)}
+        place["column"] = self.flow.columns.get(name, 0)
         self.problems += [replace(problem, **place) for problem in problems]  # type: ignore[arg-type]
 
 
@@ -70,7 +71,7 @@ def check_flow(flow: Flow) -> Plan:
     surroundings = Surroundings((), plan.tick, {name: node.operator for name, node in flow.nodes.items()})
     for name in order:
         try:
-            _check_node(plan, name, flow.nodes[name], surroundings)
+            check_node(plan, name, flow.nodes[name], surroundings)
         except FlowError as error:
             plan.report(name, *error.problems)
     if unordered := flow.nodes.keys() - order:
@@ -99,7 +100,7 @@ def sources_first(flow: Flow) -> list[str]:
     return order
 
 
-def _check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) -> None:
+def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) -> None:
     operator, (fewest, _) = node.operator, node.operator.entry.inputs
     wired = [source for source in node.sources if source]
     sources = tuple(source for source in wired if source.node not in plan.idle)

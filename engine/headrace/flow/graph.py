@@ -50,6 +50,7 @@ class Flow:
     seed: int = 0  # of the random functions
     file: str = field(default="", compare=False)  # where it came from, for messages
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # and each node's line there
+    columns: Mapping[str, int] = field(default_factory=dict, compare=False)  # if it was translated from a query
 
     def with_node(self, name: str, node: Node) -> "Flow":
         return replace(self, nodes={**self.nodes, name: node})

@@ -1,0 +1,121 @@
+"""Builds a flow from a text in another language, remembering where in the text each node came from."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from headrace.flow.checking import Plan, check_node
+from headrace.flow.file import MAX_NODES
+from headrace.flow.graph import Flow, Node, Source
+from headrace.operators.operator import Operator, Surroundings
+from headrace.values.problems import FlowError, Problem, SettingPath
+from headrace.values.wires import Wire
+
+
+def unused(stem: str, taken: Any) -> str:
+    """The stem, or else the stem with the first number that makes a name not in `taken`."""
+    name, number = stem, 1
+    while name in taken:
+        number += 1
+        name = f"{stem}{'_' if stem[-1].isdigit() else ''}{number}"
+    return name
+
+
+class SourceText:
+    """Places in a text are offsets; people want lines and columns."""
+
+    def __init__(self, text: str, file: str = "") -> None:
+        self.text, self.file = text, file
+        self._starts = [0, *(found.end() for found in re.finditer("\n", text))]
+
+    def line_and_column(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+    def offset(self, line: int, column: int) -> int:
+        return min(self._starts[min(max(line, 1), len(self._starts)) - 1] + max(column, 1) - 1, len(self.text))
+
+    def problem(self, message: str, offset: int, *, warning: bool = False) -> Problem:
+        line, column = self.line_and_column(offset)
+        return Problem(message, file=self.file, line=line, column=column, warning=warning)
+
+    def refuse(self, message: str, offset: int) -> FlowError:
+        return FlowError(self.problem(message, offset))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a node came from, and what the user calls the things that the checker's messages may name."""
+
+    offset: int
+    settings: Mapping[SettingPath, int] = field(default_factory=dict)  # closer offsets, as for ("fields", "mean")
+    names: Mapping[str, str] = field(default_factory=dict)  # a field or "input 2", as the flow has it: as written
+
+    def offset_of(self, setting: SettingPath) -> int:
+        paths = (setting[:length] for length in range(len(setting), 0, -1))
+        return next((self.settings[path] for path in paths if path in self.settings), self.offset)
+
+    def reworded(self, message: str) -> str:
+        return re.sub(r"(?<=`)[^`]+(?=`)|\binput \d+", lambda found: self.names.get(found[0], found[0]), message)
+
+
+class Draft:
+    """`add` checks each node at once, so that a translator can ask for its `wire`, and a fault is raised in place."""
+
+    def __init__(self, text: SourceText, tick: int = 0) -> None:
+        self.text = text
+        self.nodes: dict[str, Node] = {}
+        self.origins: dict[str, Origin] = {}
+        self.warnings: list[Problem] = []
+        self._taken: set[str] = set()
+        self._shared: dict[str, Source] = {}
+        self._operators: dict[str, Operator] = {}
+        self._plan = Plan(Flow(self.nodes), tick)
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """Keep the user's own names for `put`."""
+        self._taken.update(names)
+
+    def add(self, stem: str, operator: Operator, *sources: Source, at: Origin | int, shared: bool = False) -> Source:
+        """A node named after the stem. With `shared`, an equal one that was also added so is used instead."""
+        key = repr((operator, sources)) if shared else ""
+        if key in self._shared:
+            return self._shared[key]
+        name = unused(re.sub(r"\W+|^(?=\d)|^$", "_", stem), self._taken)
+        source = self.put(name, operator, *sources, at=at)
+        if shared:
+            self._shared[key] = source
+        return source
+
+    def put(self, name: str, operator: Operator, *sources: Source, at: Origin | int) -> Source:
+        """A node with just this name, as an input or an output needs."""
+        origin = at if isinstance(at, Origin) else Origin(at)
+        if name in self.nodes:
+            raise self.text.refuse(f"the name `{name}` is taken", origin.offset)
+        if len(self.nodes) >= MAX_NODES:
+            raise self.text.refuse(f"this needs more than the {MAX_NODES:,} operators of a flow", origin.offset)
+        node = Node(operator, sources)
+        try:
+            check_node(self._plan, name, node, Surroundings((), self._plan.tick, self._operators))
+        except FlowError as error:
+            raise FlowError(*(self._placed(problem, origin) for problem in error.problems)) from None
+        self.nodes[name], self.origins[name], self._operators[name] = node, origin, operator
+        self._taken.add(name)
+        self.warnings += [replace(self._placed(each, origin), node=name) for each in self._plan.stages[name].warnings]
+        return Source(name)
+
+    def wire(self, source: Source) -> Wire:
+        return self._plan.wire(source)
+
+    def flow(self, **settings: Any) -> Flow:
+        """With no layout yet. The settings are the flow's own, such as `tick`."""
+        places = {name: self.text.line_and_column(origin.offset) for name, origin in self.origins.items()}
+        lines, columns = ({name: place[part] for name, place in places.items()} for part in (0, 1))
+        return Flow(dict(self.nodes), file=self.text.file, lines=lines, columns=columns, **settings)
+
+    def _placed(self, problem: Problem, origin: Origin) -> Problem:
+        return self.text.problem(
+            origin.reworded(problem.message), origin.offset_of(problem.setting), warning=problem.warning
+        )

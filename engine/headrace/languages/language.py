@@ -1,0 +1,53 @@
+"""What a query language provides, so that the commands can load it and the studio can edit it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from headrace.flow.graph import Flow
+from headrace.values.problems import FlowError, Problem, Span
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A stream, a table or a query, as the text declares it."""
+
+    name: str
+    kind: Literal["input", "query"]
+    span: Span  # the whole statement
+    node: str = ""  # where its rows come from; blank if it is at fault
+    output: str = ""  # the Output that shows them, if there is one
+
+
+@dataclass(frozen=True)
+class Translation:
+    """Worth having for a faulty text too: the flow holds the statements that are sound."""
+
+    flow: Flow
+    problems: tuple[Problem, ...] = ()  # each with a line and a column
+    declarations: tuple[Declaration, ...] = ()
+
+    def runnable(self) -> Flow:
+        if errors := [problem for problem in self.problems if not problem.warning]:
+            raise FlowError(*errors)
+        return self.flow
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    word: str
+    detail: str = ""  # a type or a signature
+    role: Literal["field", "function", "keyword"] = "field"
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    suffix: str
+    keywords: frozenset[str]  # in lower case
+    translate: Callable[[str, str], Translation]  # a text and its file's name; it never raises
+    suggest: Callable[[str, int], Iterable[Suggestion]]  # a text, and where the word being typed starts
+    template: str = ""  # the text of a new document
+    comment: str = r"--[^\n]*|/\*.*?(?:\*/|\Z)"  # regular expressions, which also match one left open
+    string: str = r""""[^"\n]*"?|'[^'\n]*'?"""
