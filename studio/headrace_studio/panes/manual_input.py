@@ -30,6 +30,7 @@ from headrace_studio.widgets.basics import (
     say,
     scrolling,
     set_role,
+    tab_before,
     tool,
 )
 
@@ -194,10 +195,7 @@ class ManualInput(QWidget):
         if not fields:
             form.addRow(label("Give the flow an Input with some fields, and type its tuples here.", "muted", wrap=True))
         refill(self._area, content)
-        before: QWidget = self._clear
-        for each in (*self._edits.values(), self.send_button):
-            QWidget.setTabOrder(before, each)
-            before = each
+        tab_before(content, self.send_button)
         self._mark({})
 
 

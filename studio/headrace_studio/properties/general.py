@@ -42,7 +42,7 @@ class NameEditor(QWidget):
         self._document, self._name = document, ""
         self.edit = line_edit("Name")
         self.edit.setObjectName("node_name")
-        self.edit.editingFinished.connect(self._rename)
+        self.edit.editingFinished.connect(self.confirm)
         self.message = label(role="error", wrap=True)
         column(label("Name", "heading"), self.edit, self.message, on=self, spacing=3)
 
@@ -52,9 +52,10 @@ class NameEditor(QWidget):
             show_text(self.edit, name)
             self._complain("")
 
-    def _rename(self) -> None:
-        if self._document.selection != (self._name,):
+    def confirm(self) -> None:
+        if self._name not in self._document.flow.nodes or not self.edit.isModified():
             return
+        self.edit.setModified(False)
         try:
             self._document.rename(self._name, self.edit.text().strip())
         except FlowError as error:

@@ -31,7 +31,7 @@ class RenameOffer(QFrame):
             self._before = plan, old
         flow, (first_plan, first_name) = self._document.flow, self._before
         self._latest = flow.nodes, node, new
-        renamed = with_uses_renamed(first_plan, flow, node, first_name, new).nodes
+        renamed = with_uses_renamed(first_plan, self._document.plan, node, first_name, new).nodes
         users = [name for name, each in flow.nodes.items() if each != renamed[name]]
         self.text.setText(f"Also rename `{first_name}` to `{new}` in {shorten(', '.join(users), 100)}?")
         self.setVisible(bool(users))
@@ -47,5 +47,5 @@ class RenameOffer(QFrame):
     def _rename(self) -> None:
         if self._before:
             (plan, old), (_, node, new) = self._before, self._latest
-            self._document.edit(f"Rename Uses of {old}", with_uses_renamed(plan, self._document.flow, node, old, new))
+            self._document.edit(f"Rename Uses of {old}", with_uses_renamed(plan, self._document.plan, node, old, new))
         self._decline()

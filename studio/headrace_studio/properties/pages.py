@@ -92,13 +92,13 @@ class NodePage(Page):
             for title in dict.fromkeys(self._tab_of.values())
         }
         self.schemas, self.offer = Schemas(), RenameOffer(document)
+        self.tabs = WrappingTabs(list(dict.fromkeys([GENERAL, *self.forms])))
+        self.tabs.chosen.connect(self._show_tab)
+        self.head.addWidget(self.tabs)
         for index, part in enumerate((self.name_editor, self.general, *self.forms.values(), self.schemas)):
             self.body.insertWidget(index, part)
         self.box.addLayout(foot := column(self.offer))
         foot.setContentsMargins(6, 0, 6, 4)
-        self.tabs = WrappingTabs(list(dict.fromkeys([GENERAL, *self.forms])))
-        self.tabs.chosen.connect(self._show_tab)
-        self.head.addWidget(self.tabs)
         self.tab = GENERAL
         self.tabs.choose(tab if tab in self.tabs.buttons else next(iter(self.forms), GENERAL))
 

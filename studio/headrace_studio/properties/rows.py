@@ -13,7 +13,7 @@ from headrace.values.problems import Problem, SettingPath, Span
 from headrace_studio import theme
 from headrace_studio.properties.editors import Editor, TypeEditor
 from headrace_studio.properties.subject import Place
-from headrace_studio.widgets.basics import button, column, discard, label, line_edit, row, show_text, tool
+from headrace_studio.widgets.basics import button, column, discard, label, line_edit, row, show_text, tab_before, tool
 
 MakeEditor = Callable[[Place], Editor]
 _ROOM_FOR_ONE_LINE = 460  # pixels, for a name beside its expression
@@ -158,6 +158,7 @@ class RowsEditor(Editor):
         made = Row(self, index, self._make_editor(self.place.child(index)))
         made.stack(self._stacked)
         self._list.addWidget(made)
+        tab_before(made, self.add_button)
         made.show()
         self.rows.append(made)
 

@@ -7,7 +7,6 @@ from headrace.values.problems import SettingPath, Span
 from headrace_studio.document.document import Document
 from headrace_studio.properties.pages import FlowPage, NodePage, Page
 from headrace_studio.widgets.basics import column, discard
-from headrace_studio.widgets.tab_order import follow_layout
 
 
 class PropertiesView(QWidget):
@@ -51,13 +50,14 @@ class PropertiesView(QWidget):
             self._follow_focus.start()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        follow_layout(self)
         self._follow_focus.start()
         return super().focusNextPrevChild(forward)
 
     def _refresh(self) -> None:
         if not (document := self._document):
             return
+        if isinstance(self.page, NodePage) and document.selection != (self.page.name,):
+            self.page.name_editor.confirm()  # a name that was typed, and left by way of a shortcut
         flow, selection, page = document.flow, document.selection, self.page
         if len(selection) != 1:
             if not isinstance(page, FlowPage):

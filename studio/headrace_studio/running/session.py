@@ -124,7 +124,6 @@ class Session(QObject):
         """The latest rows on a wire, oldest first. `plan.wire(source)` has their schema."""
         if not self._worker or (source.node, source.port) not in self.counts:
             return []
-        self._worker.watched = True
         return self._worker.journal.recent(source)
 
     def contents(self, output: str) -> tuple[list[Values], int]:

@@ -23,6 +23,7 @@ from headrace_studio.running.results import Results
 Command = Callable[[Driver], object]
 _SLICE_ENTRIES = {"python": 2048, "native": 32_768}  # each a few milliseconds of work
 _NOTED_ENTRIES = 1024  # few enough for the window to replay unnoticed
+_NOTING_SHARE = 0.01  # of the time that a feed plays
 _LONGEST_YIELD = 0.05  # seconds, so that a window that is never idle cannot starve the flow
 _LONGEST_SLEEP = 1.0  # seconds, in case the wall clock is set or the machine suspended
 _READING_INTERVAL = 0.1
@@ -45,7 +46,6 @@ class Worker(threading.Thread):
         self.results = Results()
         self.notices: deque[str] = deque()
         self.failure = ""
-        self.watched = False  # someone is looking into a wire
         self.driver = Driver(
             plan, self.results.add, self.results.reject, virtual=virtual, on_notice=self.notices.append
         )
@@ -56,6 +56,7 @@ class Worker(threading.Thread):
         self._feeds: deque[Iterator[tuple[Batch, Batch | None]]] = deque()
         self._commands_given = self._commands_done = 0
         self._ended = self._stopping = False
+        self._next_note = 0.0
         self._take_reading()
 
     # Called by the window
@@ -120,12 +121,20 @@ class Worker(threading.Thread):
             self._feeds.popleft()
             return
         part, following = found
-        wanted, self.watched = self.watched or following is None, False
-        pieces = list(part.cut(_NOTED_ENTRIES)) if wanted else [part]
-        for index, piece in enumerate(pieces):
-            self.journal.noting = wanted and index >= len(pieces) - 2  # two, as the very last may be short
-            self.driver.play(piece)
+        if following is None or time.monotonic() > self._next_note:
+            self._play_noting_the_end(part)
+        else:
+            self.journal.noting = False
+            self.driver.play(part)
         self.journal.noting = True
+
+    def _play_noting_the_end(self, part: Batch) -> None:
+        """Noting takes a snapshot, so the more state there is, the more seldom it is done."""
+        began, pieces = time.thread_time(), list(part.cut(_NOTED_ENTRIES))
+        for index, piece in enumerate(pieces):
+            self.journal.noting = index >= len(pieces) - 2  # two, as the very last may be short
+            self.driver.play(piece)
+        self._next_note = time.monotonic() + max(_READING_INTERVAL, (time.thread_time() - began) / _NOTING_SHARE)
 
     def _finish(self, driver: Driver) -> None:
         self._feeds.clear()

@@ -1,6 +1,7 @@
 """Small widgets, made the same way everywhere: named for a screen reader, and never showing rich text."""
 
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
@@ -123,6 +124,14 @@ def discard(widget: QWidget) -> None:
     widget.hide()
     widget.setParent(None)
     widget.deleteLater()
+
+
+def tab_before(added: QWidget, follower: QWidget) -> None:
+    """Qt would put the controls of a widget that is added late at the very end of the tab order."""
+    inside = (each for each in added.findChildren(QWidget) if added.isAncestorOf(each) and not each.focusProxy())
+    stops = [each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+    for first, second in pairwise([follower, *stops, follower] if stops else []):
+        QWidget.setTabOrder(first, second)
 
 
 def refill(area: QScrollArea, content: QWidget) -> None:

@@ -43,7 +43,7 @@ def test_a_name_left_unconfirmed_goes_to_its_own_node(view, opened):
     view.page.tabs.choose("General")
     retype(view.page.name_editor.edit, "First")
     document.select(["Other"])
-    assert "Other" in document.flow.nodes
+    assert list(document.flow.nodes) == ["First", "Other"]
     assert view.page.title.text() == "Other"
 
 
@@ -91,6 +91,15 @@ def test_renaming_a_field_offers_to_rename_its_uses(view, opened, editor):
     assert (document.plan.problems, view.page.offer.isVisible()) == ([], False)
     retype(editor("schema").rows[1].name, "when")
     assert (document.flow.nodes["In"].operator.time_field, view.page.offer.isVisible()) == ("when", False)
+
+
+def test_a_join_keeps_the_other_sides_field_of_that_name(view, opened, editor):
+    sides = (f"{name}: {{type: input, relation: true, schema: {{id: int}}}}" for name in "LR")
+    joined = "J: {type: join, from: [L, R], predicate: input1.id == input2.id, fields: {id: input2.id}}"
+    document = opened(flow_of(*sides, joined), "L")
+    retype(editor("schema").rows[0].name, "key")
+    click(view.page.offer.accept)
+    assert (document.flow.nodes["J"].operator.predicate, document.plan.problems) == ("input1.key == input2.id", [])
 
 
 def test_pass_all_adds_the_input_fields_and_keeps_what_is_there(opened, editor):

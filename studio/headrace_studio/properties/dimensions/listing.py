@@ -13,7 +13,18 @@ from headrace_studio.properties.dimensions.dialog import DimensionDialog
 from headrace_studio.properties.dimensions.wording import sentence
 from headrace_studio.properties.editors import Editor
 from headrace_studio.properties.subject import Place
-from headrace_studio.widgets.basics import ElidedLabel, button, capitalised, column, discard, label, row, say, tool
+from headrace_studio.widgets.basics import (
+    ElidedLabel,
+    button,
+    capitalised,
+    column,
+    discard,
+    label,
+    row,
+    say,
+    tab_before,
+    tool,
+)
 
 
 class Card(QFrame):
@@ -55,6 +66,7 @@ class DimensionsEditor(Editor):
         while len(self.cards) < len(value):
             self.cards.append(Card(self, self.place.child(len(self.cards))))
             self._list.addWidget(self.cards[-1])
+            tab_before(self.cards[-1], self.add_button)
             self.cards[-1].show()
         for card in self.cards:
             card.refresh()
