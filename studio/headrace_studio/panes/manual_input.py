@@ -17,7 +17,7 @@ from headrace.values.problems import shorten
 from headrace.values.types import TIMESTAMP, Kind, Type
 from headrace.values.wires import MINUS, PLUS
 from headrace_studio import theme
-from headrace_studio.document.document import Document
+from headrace_studio.panes.document_pane import DocumentPane
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import (
     Chooser,
@@ -38,7 +38,7 @@ _AT = " time"  # no field can be named so
 _ROWS_RECALLED = 200
 
 
-class ManualInput(QWidget):
+class ManualInput(DocumentPane):
     """It shows the running flow's inputs, or else those of the document."""
 
     sent = Signal(str, tuple)  # the input, and the texts
@@ -48,7 +48,6 @@ class ManualInput(QWidget):
         self.setObjectName("manual_input")
         self.setAccessibleName("Manual Input")
         self._session = session
-        self._document: Document | None = None
         self._built: object = None
         self._edits: dict[str, QLineEdit] = {}
         self._typed: dict[tuple[str, str], str] = {}  # by input and field
@@ -70,14 +69,6 @@ class ManualInput(QWidget):
         session.stopped.connect(self._restart)
         session.polled.connect(self._refresh)
         self._restart()
-
-    def set_document(self, document: Document | None) -> None:
-        if self._document:
-            self._document.changed.disconnect(self._refresh)
-        self._document = document
-        if document:
-            document.changed.connect(self._refresh)
-        self._refresh()
 
     def fill(self, stream: str, texts: Sequence[str], sign: int = PLUS) -> bool:
         """False if the flow has no such input, or its fields differ in number."""

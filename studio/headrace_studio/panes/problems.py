@@ -1,10 +1,10 @@
 """What the checker finds wrong with the open flow. Choosing a problem leads to its setting."""
 
 from PySide6.QtCore import QModelIndex, Signal
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtWidgets import QHeaderView
 
 from headrace.values.problems import Problem, shorten
-from headrace_studio.document.document import Document
+from headrace_studio.panes.document_pane import DocumentPane
 from headrace_studio.widgets.basics import column
 from headrace_studio.widgets.log_model import Column
 from headrace_studio.widgets.log_table import LogTable
@@ -27,7 +27,7 @@ _COLUMNS = [
 ]
 
 
-class ProblemsPane(QWidget):
+class ProblemsPane(DocumentPane):
     chosen = Signal(object)  # a `Problem`
     count_changed = Signal(int)
 
@@ -35,7 +35,6 @@ class ProblemsPane(QWidget):
         super().__init__()
         self.setObjectName("problems")
         self.setAccessibleName("Problems")
-        self._document: Document | None = None
         self._listed: list[Problem] = []
         self.table = LogTable("Problems", _MOST_LISTED)
         self.table.verticalHeader().hide()
@@ -52,14 +51,6 @@ class ProblemsPane(QWidget):
     @property
     def count(self) -> int:
         return len(self._listed)
-
-    def set_document(self, document: Document | None) -> None:
-        if self._document:
-            self._document.changed.disconnect(self._refresh)
-        self._document = document
-        if document:
-            document.changed.connect(self._refresh)
-        self._refresh()
 
     def _refresh(self) -> None:
         problems = sorted(self._document.plan.problems, key=lambda each: each.warning) if self._document else []

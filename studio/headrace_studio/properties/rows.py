@@ -35,7 +35,11 @@ class Row(QFrame):
         if self.name:
             self.name.textEdited.connect(lambda text: rows.rename(index, text))
             self.name.editingFinished.connect(self._settle_name)
-        self.pair.addWidget(self.name or label(f"{index + 1}", "muted"), 2 if self.name else 0)
+            self.pair.addWidget(self.name, 2, _TOP)
+        else:
+            number = label(f"{index + 1}", "muted")
+            number.setContentsMargins(0, 3, 2, 0)
+            self.pair.addWidget(number, 0, _TOP)
         self.pair.addWidget(editor, 0 if isinstance(editor, TypeEditor) else 3)
         nested = isinstance(rows.shape.item, Group | Named | ListOf)
         self.setProperty("role", "card" if nested else "")
@@ -50,7 +54,6 @@ class Row(QFrame):
         self.pair.setDirection(QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight)
         self.pair.setContentsMargins(0, 0, 0, 5 if stacked else 0)
         if self.name:
-            self.pair.setAlignment(self.name, _TOP)
             self.editor.box.setContentsMargins(14 if stacked else 0, 0, 0, 0)
 
     def refresh(self) -> None:
