@@ -52,7 +52,7 @@ class Document(QObject):
         self.edit(f"Rename {old}", self.flow.renamed(old, new), select=selection)
 
     def select(self, names: Iterable[str]) -> None:
-        if (selection := self._existing(names)) != self.selection:
+        if (selection := self.existing(names)) != self.selection:
             self.selection = selection
             self.selection_changed.emit()
 
@@ -61,12 +61,12 @@ class Document(QObject):
         only_moved = flow.nodes is self.flow.nodes and flow.tick == self.flow.tick
         self.plan = replace(self.plan, flow=flow) if only_moved else check_flow(flow)
         self.flow, before = flow, self.selection
-        self.selection = self._existing(before if selection is None else selection)
+        self.selection = self.existing(before if selection is None else selection)
         self.changed.emit()
         if self.selection != before:
             self.selection_changed.emit()
 
-    def _existing(self, names: Iterable[str]) -> tuple[str, ...]:
+    def existing(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in dict.fromkeys(names) if name in self.flow.nodes)
 
 

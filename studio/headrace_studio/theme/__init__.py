@@ -5,16 +5,17 @@ from functools import cache
 from typing import Literal
 
 import qtawesome
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QIcon
+from PySide6.QtCore import QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QIcon, QPainter, QPainterPath
 from PySide6.QtWidgets import QApplication
 
 from headrace_studio.theme.roles import DARK, LIGHT, ROLES, Colours, faded
 from headrace_studio.theme.style import palette_of, sheet_of
 
-__all__ = ["Colours", "Mode", "apply", "colours", "faded", "icon", "plain_tip", "signals"]
+__all__ = ["Colours", "Mode", "apply", "colours", "draw_icon", "faded", "icon", "plain_tip", "signals"]
 
 Mode = Literal["system", "light", "dark"]
+_GLYPH_SIZE = 96
 _SCHEMES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
@@ -68,3 +69,19 @@ def icon(mdi_name: str, role: str = "text") -> QIcon:
 def plain_tip(text: str) -> str:
     """A tooltip that shows `text` as it is. Qt would otherwise take anything like a tag for markup."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def draw_icon(painter: QPainter, rect: QRectF, mdi_name: str, role: str) -> None:
+    """As an outline, so that it is sharp at any zoom and needs no font in an exported picture."""
+    painter.save()
+    painter.translate(rect.topLeft())
+    painter.scale(rect.width() / _GLYPH_SIZE, rect.height() / _GLYPH_SIZE)
+    painter.fillPath(_glyph(mdi_name), colours()[role])
+    painter.restore()
+
+
+@cache
+def _glyph(mdi_name: str) -> QPainterPath:
+    face, path = qtawesome.font("mdi6", _GLYPH_SIZE), QPainterPath()
+    path.addText(0, QFontMetricsF(face).ascent(), face, qtawesome.charmap(f"mdi6.{mdi_name}"))
+    return path

@@ -90,6 +90,10 @@ QToolButton[role="tab"] { color: $muted; }
 QToolButton[role="tab"]:checked { color: $text; }
 QLabel[role="heading"] { font-weight: 600; }
 *[role="flat"] { border: none; background: transparent; }
+QFrame[role="banner"] { background: $note; border-bottom: 1px solid $border; }
+QPushButton[role="link"] { border: 1px solid transparent; background: transparent; color: $select; padding: 3px 4px; }
+QPushButton[role="link"] { text-align: left; }
+QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { background: $tint; }
 QFrame[role="card"] { background: $card; border: 1px solid $border; border-radius: 8px; }
 QFrame[role="card"]:focus { border-color: $select; }
 QFrame[role="popup"] { background: $card; border: 1px solid $wire; }

@@ -1,0 +1,3 @@
+from headrace_studio import main
+
+raise SystemExit(main())

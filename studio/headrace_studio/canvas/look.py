@@ -1,0 +1,76 @@
+"""What a node's box shows, as a value: the scene repaints only the boxes whose look has changed."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF
+
+from headrace.flow.checking import Plan
+from headrace.flow.graph import Node
+from headrace.flow.layout import GRID, input_ports, node_size
+from headrace.operators.operator import Entry
+from headrace.values.problems import Problem
+
+
+@dataclass(frozen=True)
+class Look:
+    name: str
+    entry: Entry
+    size: tuple[int, int]
+    inputs: int
+    outputs: tuple[str, ...]
+    summary: str
+    description: str
+    problems: tuple[Problem, ...]  # errors before warnings
+    quiet: str  # why it takes no part just now
+    disabled: bool
+
+    @property
+    def box(self) -> QRectF:
+        return QRectF(0, 0, *self.size)
+
+    @property
+    def severity(self) -> str:
+        """A colour's role, or blank."""
+        return "" if not self.problems else "warning" if self.problems[0].warning else "error"
+
+    @property
+    def badge(self) -> QRectF:
+        return QRectF(self.size[0] - 32, -9, 18, 18)
+
+    @property
+    def tip(self) -> str:
+        said = [self.summary, self.description, self.quiet, *(problem.message for problem in self.problems)]
+        return "\n".join([f"{self.name} ({self.entry.title})", *filter(None, said)])
+
+    def inlet(self, port: int) -> QPointF:
+        return QPointF(0, self._height_of(port, self.inputs))
+
+    def outlet(self, port: int) -> QPointF:
+        return QPointF(self.size[0], self._height_of(port, len(self.outputs)))
+
+    def _height_of(self, port: int, ports: int) -> float:
+        return self.size[1] / 2 + GRID * (min(port, ports) - (ports + 1) / 2)
+
+
+def look_of(name: str, node: Node, problems: tuple[Problem, ...] = (), quiet: str = "") -> Look:
+    operator = node.operator
+    size, ports = node_size(name, node), (input_ports(node), operator.output_labels())
+    return Look(
+        name, operator.entry, size, *ports, operator.summary(), node.description, problems, quiet, node.disabled
+    )
+
+
+def looks(plan: Plan) -> dict[str, Look]:
+    problems: dict[str, tuple[Problem, ...]] = {}
+    for problem in sorted(plan.problems, key=lambda each: each.warning):
+        problems[problem.node] = (*problems.get(problem.node, ()), problem)
+    nodes = plan.flow.nodes.items()
+    return {name: look_of(name, node, problems.get(name, ()), _why_quiet(plan, name)) for name, node in nodes}
+
+
+def _why_quiet(plan: Plan, name: str) -> str:
+    if name in plan.waiting:
+        return f"waiting for {plan.waiting[name]}"
+    if name in plan.idle:
+        return "disabled" if plan.flow.nodes[name].disabled else "its input is disabled"
+    return ""

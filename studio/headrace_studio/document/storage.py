@@ -1,0 +1,66 @@
+"""A document's file: reading it, writing it, and noticing when another program does."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from headrace.flow.file import load_flow, save_flow
+from headrace.flow.graph import Flow
+from headrace.flow.layout import laid_out
+from headrace_studio.document.document import Document
+
+LOOK_EVERY_MS = 500
+
+
+def read_flow(path: Path) -> Flow:
+    """Ready for the canvas. Line numbers are dropped, since the first edit would make them wrong."""
+    return replace(laid_out(load_flow(path)), file="", lines={})
+
+
+class Storage(QObject):
+    changed_outside = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self._seen = self._stamp()
+        self._agreed = document.flow  # the last that the file was known to hold
+        # Polled, because a watcher loses a file that is replaced by renaming, and misses network drives
+        self._timer = QTimer(self, interval=LOOK_EVERY_MS)
+        self._timer.timeout.connect(self.look)
+        self._timer.start()
+
+    def save(self, path: Path) -> None:
+        """Raises `HeadraceError`, leaving the old file whole."""
+        save_flow(self._document.flow, path)
+        self._document.path = path
+        self._seen = self._stamp()
+        self.agree()
+
+    def agree(self) -> None:
+        """Note that the document and its file now hold the same."""
+        self._agreed = self._document.flow
+        self._document.undo_stack.setClean()
+
+    @property
+    def has_edits(self) -> bool:
+        """A document can be unsaved without any, when its file was broken or removed."""
+        return self._document.modified and self._document.flow is not self._agreed
+
+    def look(self) -> None:
+        if (stamp := self._stamp()) != self._seen:
+            self._seen = stamp
+            self._timer.stop()  # while the user may be asked about it
+            self.changed_outside.emit()
+            self._timer.start()
+
+    def close(self) -> None:
+        self._timer.stop()
+
+    def _stamp(self) -> tuple[int, int, int] | None:
+        try:
+            found = self._document.path.stat() if self._document.path else None
+        except OSError:
+            return None
+        return found and (found.st_mtime_ns, found.st_size, found.st_ino)

@@ -1,0 +1,112 @@
+"""Where the panes sit. They remember their places, and step aside for the welcome page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
+
+from headrace_studio.document.home import preferences
+
+Area = Qt.DockWidgetArea
+LAYOUT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Panes that share a place as tabs, by their titles. The first is on top."""
+
+    area: Area
+    share: float  # of the window's width
+    least: int  # pixels
+    panes: dict[str, QWidget]
+
+
+class Docks(QObject):
+    def __init__(self, window: QMainWindow, stacks: Sequence[Stack]) -> None:
+        super().__init__(window)
+        self._window, self._stacks = window, stacks
+        self._away: QByteArray | None = None  # the layout to come back to
+        self._settle = QTimer(self, singleShot=True, interval=0)
+        self._settle.timeout.connect(self._drop_repeated_titles)
+        self.by_title = {title: self._dock(title, pane) for stack in stacks for title, pane in stack.panes.items()}
+        window.setDockOptions(window.dockOptions() | window.DockOption.AllowNestedDocks)
+        window.setDockOptions(window.dockOptions() | window.DockOption.GroupedDragging)
+        window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        self.reset()
+        if isinstance(saved := preferences().value("window/docks"), QByteArray):
+            window.restoreState(saved, LAYOUT_VERSION)
+
+    def _dock(self, title: str, pane: QWidget) -> QDockWidget:
+        dock = QDockWidget(title, self._window)
+        dock.setObjectName(f"{title} dock")
+        dock.setWidget(pane)
+        for signal in dock.dockLocationChanged, dock.topLevelChanged, dock.visibilityChanged:
+            signal.connect(self._unsettle)
+        return dock
+
+    def reset(self) -> None:
+        window, tops = self._window, []
+        for dock in self.by_title.values():
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        for stack in self._stacks:
+            top, *others = (self.by_title[title] for title in stack.panes)
+            window.addDockWidget(stack.area, top, Qt.Orientation.Horizontal)
+            top.show()
+            for dock in others:
+                window.tabifyDockWidget(top, dock)
+                dock.show()
+            top.raise_()
+            tops.append(top)
+        widths = [max(stack.least, round(stack.share * window.width())) for stack in self._stacks]
+        window.resizeDocks(tops, widths, Qt.Orientation.Horizontal)
+        below = [top for top in tops if window.dockWidgetArea(top) == Area.BottomDockWidgetArea]
+        window.resizeDocks(below, [max(256, round(0.32 * window.height()))] * len(below), Qt.Orientation.Vertical)
+        self._drop_repeated_titles()
+
+    def bring_up(self, title: str, *, focus: bool = False) -> None:
+        dock = self.by_title[title]
+        dock.show()
+        dock.raise_()
+        if focus:
+            dock.activateWindow()
+            _focus_within(dock.widget())
+
+    def show_count(self, title: str, count: int) -> None:
+        self.by_title[title].setWindowTitle(f"{title} ({count:,})" if count else title)
+
+    def set_away(self, away: bool) -> None:
+        if away and self._away is None:
+            self._away = self._window.saveState(LAYOUT_VERSION)
+            for dock in self.by_title.values():
+                dock.hide()
+        elif not away and self._away is not None:
+            self._window.restoreState(self._away, LAYOUT_VERSION)
+            self._away = None
+
+    def save(self) -> None:
+        preferences().setValue("window/docks", self._away or self._window.saveState(LAYOUT_VERSION))
+
+    def _unsettle(self) -> None:
+        self._settle.start()
+
+    def _drop_repeated_titles(self) -> None:
+        """A pane that has a tab needs no title bar as well: the tab drags it."""
+        for dock in self.by_title.values():
+            tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
+            if tabbed and not dock.titleBarWidget():
+                dock.setTitleBarWidget(QWidget(dock))
+            elif not tabbed and (blank := dock.titleBarWidget()):
+                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                blank.deleteLater()
+        for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.setAccessibleName("Panes")
+            bar.setDrawBase(False)
+
+
+def _focus_within(pane: QWidget) -> None:
+    stops = (each for each in pane.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus)
+    usable = (each for each in stops if each.isEnabled() and each.isVisibleTo(pane))
+    (pane.focusProxy() or next(usable, pane)).setFocus(Qt.FocusReason.TabFocusReason)

@@ -1,0 +1,64 @@
+"""One open flow: its canvas, and the care of its file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from headrace.flow.file import format_flow
+from headrace.values.problems import HeadraceError
+from headrace_studio.canvas.canvas import Canvas
+from headrace_studio.document.document import Document
+from headrace_studio.document.recovery import RecoveryCopy
+from headrace_studio.document.storage import Storage, read_flow
+from headrace_studio.widgets.basics import column
+from headrace_studio.window.banner import Banner
+from headrace_studio.window.dialogs import ask
+
+
+class FlowTab(QWidget):
+    retitled = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        document.setParent(self)
+        self.document = document
+        self.canvas = Canvas(document)
+        self.storage = Storage(document)
+        self.recovery = RecoveryCopy(document)
+        self.banner = Banner({"Dismiss": lambda: None})
+        column(self.banner, self.canvas, on=self, spacing=0).setStretch(1, 1)
+        self.setFocusProxy(self.canvas)
+        self.storage.changed_outside.connect(self._follow_file)
+        self.recovery.failed.connect(self.canvas.said)
+        document.undo_stack.cleanChanged.connect(self.retitled)
+
+    def save(self, path: Path) -> None:
+        self.storage.save(path)
+        self.recovery.discard()
+        self.banner.hide()
+        self.retitled.emit()
+
+    def release(self) -> None:
+        self.storage.close()
+        self.recovery.close()
+
+    def _follow_file(self) -> None:
+        document = self.document
+        assert document.path
+        try:
+            flow = read_flow(document.path)
+            if self.storage.has_edits and format_flow(flow) != format_flow(document.flow):
+                question = f"Another program has changed {document.path.name}, and you have unsaved edits here."
+                if ask(self, "The file has changed", question, ["Reload"], "Keep My Edits") != "Reload":
+                    document.undo_stack.resetClean()
+                    return
+                flow = read_flow(document.path)  # it may have changed again while we asked
+        except HeadraceError as error:
+            self.banner.say(f"The file has changed on disk, but what you see here is as you left it. {error}")
+            document.undo_stack.resetClean()
+            return
+        document.edit("Reload", flow)  # a step, so that what was here can be had back
+        self.storage.agree()
+        self.banner.hide()
+        self.canvas.said.emit(f"{document.path.name} changed on disk, and has been reloaded")

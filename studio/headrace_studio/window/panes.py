@@ -1,0 +1,95 @@
+"""The panes round the canvas, and how they follow the current document and lead to one another."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMainWindow
+
+from headrace.values.problems import Problem
+from headrace_studio.canvas import commands
+from headrace_studio.canvas.canvas import Canvas
+from headrace_studio.canvas.palette import Palette
+from headrace_studio.panes.application_output import ApplicationOutput
+from headrace_studio.panes.errors import ErrorsPane
+from headrace_studio.panes.guide import GuidePane
+from headrace_studio.panes.manual_input import ManualInput
+from headrace_studio.panes.problems import ProblemsPane
+from headrace_studio.properties.view import PropertiesView
+from headrace_studio.running.session import Session
+from headrace_studio.window.docks import Area, Docks, Stack
+from headrace_studio.window.flow_tab import FlowTab
+from headrace_studio.window.folder_panel import FolderPanel
+from headrace_studio.window.workspace import Workspace
+
+
+class Panes(QObject):
+    def __init__(self, window: QMainWindow, workspace: Workspace, session: Session) -> None:
+        super().__init__(window)
+        self._workspace = workspace
+        self._followed: tuple[object, ...] = ()
+        self.palette, self.folder = Palette(), FolderPanel()
+        self.properties, self.problems = PropertiesView(), ProblemsPane()
+        self.manual_input, self.output = ManualInput(session), ApplicationOutput(session)
+        self.errors, self.guide = ErrorsPane(session), GuidePane(session, self.manual_input)
+        results = {"Application Output": self.output, "Errors": self.errors, "Problems": self.problems}
+        stacks = (
+            Stack(Area.LeftDockWidgetArea, 0.11, 184, {"Palette": self.palette, "Files": self.folder}),
+            Stack(Area.RightDockWidgetArea, 0.24, 344, {"Properties": self.properties, "Guide": self.guide}),
+            Stack(Area.BottomDockWidgetArea, 0.18, 272, {"Manual Input": self.manual_input}),
+            Stack(Area.BottomDockWidgetArea, 0.58, 656, results),
+        )
+        self.docks = Docks(window, stacks)
+        self.errors.count_changed.connect(partial(self.docks.show_count, "Errors"))
+        self.problems.count_changed.connect(partial(self.docks.show_count, "Problems"))
+        self.problems.chosen.connect(self.go_to_problem)
+        self.errors.node_chosen.connect(self._go_to)
+        operators = self.palette.operators
+        operators.carried.connect(lambda operator, at: self._canvas.carry(operator, at))
+        operators.put_down.connect(lambda at: self._canvas.put_down(at))
+        operators.chosen.connect(lambda operator: commands.add(self._canvas, operator))
+        workspace.opened.connect(self._listen_to)
+        workspace.changed.connect(self._follow_workspace)
+
+    @property
+    def _canvas(self) -> Canvas:
+        assert self._workspace.tab, "the panes are away while no document is current"
+        return self._workspace.tab.canvas
+
+    def go_to_problem(self, problem: Problem) -> None:
+        self._go_to(problem.node)
+        self.docks.bring_up("Properties")
+        if problem.setting[:1] == ("from",):  # a fault in the wires is mended on the canvas
+            self._canvas.setFocus()
+        else:
+            self.properties.reveal(problem.node, problem.setting, problem.span)
+
+    def _go_to(self, name: str) -> None:
+        if name in self._canvas.document.flow.nodes:
+            self._canvas.go_to(name)
+
+    def _edit(self, name: str) -> None:
+        self.docks.bring_up("Properties", focus=True)
+        self.properties.reveal(name)
+
+    def _listen_to(self, tab: FlowTab) -> None:
+        tab.canvas.edit_requested.connect(self._edit)
+        tab.canvas.problem_chosen.connect(self.go_to_problem)
+        tab.document.selection_changed.connect(self._show_properties)
+
+    def _show_properties(self) -> None:
+        tab = self._workspace.tab
+        if tab and len(tab.document.selection) == 1:
+            self.docks.by_title["Properties"].raise_()
+
+    def _follow_workspace(self) -> None:
+        document = self._workspace.tab.document if self._workspace.tab else None
+        if (now := (document, document and document.path)) == self._followed:
+            return
+        self._followed = now
+        self.docks.set_away(document is None)
+        for pane in self.properties, self.problems, self.manual_input, self.guide:
+            pane.set_document(document)
+        if document and document.path:
+            self.folder.follow(document.path)
+        if document:
+            self.docks.by_title["Guide" if self.guide.guide and not document.selection else "Properties"].raise_()

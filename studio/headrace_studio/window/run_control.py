@@ -1,0 +1,112 @@
+"""Run and Stop, and the running flow's figures on its canvas."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from headrace.flow.graph import Flow
+from headrace.values.problems import HeadraceError, plural
+from headrace_studio.canvas.canvas import Canvas
+from headrace_studio.document.wiring import Inlet
+from headrace_studio.running.session import Session
+from headrace_studio.window.dialogs import tell
+from headrace_studio.window.filing import finish_typing
+from headrace_studio.window.flow_tab import FlowTab
+from headrace_studio.window.panes import Panes
+from headrace_studio.window.wire_peek import WirePeek
+from headrace_studio.window.workspace import Workspace
+
+
+class RunControl(QObject):
+    changed = Signal()
+    said = Signal(str)
+
+    def __init__(self, workspace: Workspace, session: Session, panes: Panes) -> None:
+        super().__init__(workspace)
+        self._workspace, self._session, self._panes = workspace, session, panes
+        self._tab: FlowTab | None = None  # whose canvas shows the figures
+        workspace.opened.connect(self._listen_to)
+        workspace.closing.connect(self._forget)
+        session.polled.connect(self._show_activity)
+        session.stopped.connect(self.changed)
+        session.noticed.connect(self.said)
+        session.failed.connect(self._report_failure)
+        panes.guide.run_requested.connect(self.run)
+
+    @property
+    def can_run(self) -> bool:
+        """While a flow runs, only if running again would make a difference."""
+        tab, session = self._workspace.tab, self._session
+        return tab is not None and (not session.accepting or tab is not self._tab or self._is_edited())
+
+    @property
+    def state(self) -> str:
+        if not (self._session.running and self._tab):
+            return ""
+        edited = ". It has been edited since: Run starts it afresh" if self._is_edited() else ""
+        return f"Running {self._tab.document.name}{edited}"
+
+    def run(self) -> None:
+        finish_typing()
+        if not (tab := self._workspace.tab):
+            return
+        if errors := tab.document.plan.errors:
+            self._panes.docks.bring_up("Problems")
+            self._panes.go_to_problem(errors[0])
+            self.said.emit(f"{plural(len(errors), 'problem')} to mend before this can run. {errors[0]}")
+            return
+        try:
+            self._session.start(tab.document.plan)
+        except HeadraceError as error:
+            self.said.emit(f"Cannot run: {error}")
+            return
+        self._clear_activity()
+        self._tab = tab
+        self._show_activity()
+        self._panes.docks.bring_up("Application Output")
+        self._panes.docks.bring_up("Manual Input", focus=True)
+        self.said.emit("")
+        self.changed.emit()
+
+    def _is_edited(self) -> bool:
+        plan = self._session.plan
+        return bool(plan and self._tab and _logic(plan.flow) != _logic(self._tab.document.flow))
+
+    def _listen_to(self, tab: FlowTab) -> None:
+        tab.canvas.wire_chosen.connect(partial(self._peek, tab.canvas))
+        tab.document.changed.connect(self._follow_edit)
+
+    def _follow_edit(self) -> None:
+        if not self._session.running and self._is_edited():
+            self._clear_activity()
+        self._show_activity()
+        self.changed.emit()
+
+    def _forget(self, tab: FlowTab) -> None:
+        if tab is self._tab:
+            self._session.stop()
+            self._clear_activity()
+
+    def _show_activity(self) -> None:
+        if self._tab:
+            session = self._session
+            self._tab.canvas.diagram.show_activity(session.counts, session.statuses if session.running else {})
+
+    def _clear_activity(self) -> None:
+        if self._tab:
+            self._tab.canvas.diagram.show_activity({}, {})
+        self._tab = None
+
+    def _peek(self, canvas: Canvas, inlet: Inlet) -> None:
+        if canvas.diagram.wires[inlet].count is None:
+            self.said.emit("Run the flow, and a click on a wire shows its latest rows")
+        elif canvas.selection.wires == {inlet}:
+            WirePeek(canvas, inlet, self._session)
+
+    def _report_failure(self, cause: str) -> None:
+        tell(self._workspace, "The flow has stopped", cause)
+
+
+def _logic(flow: Flow) -> object:
+    """All of a flow that bears on its results."""
+    return flow.nodes, flow.tick, flow.seed
