@@ -1,6 +1,7 @@
 """The shape of a program's state, read off its objects."""
 
 from collections.abc import Iterator
+from types import FunctionType
 from typing import Any
 
 from headrace.kernel.program import Program
@@ -64,6 +65,13 @@ def describe_state(program: Program) -> str:
             return f"{type(value).__module__}.{type(value).__name__}({', '.join(fields)})"
         return str(getattr(value, "__qualname__", type(value).__name__))
 
-    helpers = [(name, getattr(thing, "__code__", None)) for name, thing in program.namespace.items()]
-    origins = [f"{name}: {code.co_qualname} {code.co_firstlineno}" for name, code in helpers if code]
-    return "\n".join([*map(shape, program.parts.values()), *origins])
+    helpers = (_fingerprint(thing) for thing in program.namespace.values() if isinstance(thing, FunctionType))
+    return "\n".join([*map(shape, program.parts.values()), *helpers])
+
+
+def _fingerprint(function: FunctionType) -> str:
+    """Enough to tell apart the lambdas and closures of one module."""
+    code = function.__code__
+    held = (*code.co_consts, *(cell.cell_contents for cell in function.__closure__ or ()))
+    numbers = [value for value in held if isinstance(value, int | float)]
+    return f"{function.__module__}.{code.co_qualname} {code.co_code.hex()} {code.co_names} {numbers}"

@@ -44,28 +44,34 @@ def _toolchain() -> bytes:
     return digest.digest()
 
 
-def kernel_key(program: Program) -> str:
+def _program_digest(program: Program) -> bytes:
     described = [*program.source.values(), describe_state(program), os.environ.get(BOUNDS_CHECK, "")]
-    return hashlib.sha256(_toolchain() + "\n".join(described).encode()).hexdigest()
+    return hashlib.sha256("\n".join(described).encode()).digest()
 
 
-def sealed(key: str, object_code: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + object_code).digest() + object_code
+def _cache_path(toolchain: bytes, program: bytes) -> Path:
+    return cache_folder() / hashlib.sha256(toolchain + program).hexdigest()
 
 
-def _unsealed(key: str, content: bytes) -> bytes | None:
+def sealed(program: Program, object_code: bytes) -> bytes:
+    """A checksum, the toolchain that made the code, and the code."""
+    content = _toolchain() + object_code
+    return hashlib.sha256(_program_digest(program) + content).digest() + content
+
+
+def _unsealed(program: bytes, content: bytes) -> bytes | None:
     """None if it is damaged, or is some other kernel."""
-    return content[_DIGEST_BYTES:] if sealed(key, content[_DIGEST_BYTES:]) == content else None
+    whole = hashlib.sha256(program + content[_DIGEST_BYTES:]).digest() == content[:_DIGEST_BYTES]
+    return content[2 * _DIGEST_BYTES :] if whole else None
 
 
 class Compilation:
     def __init__(self, flow: Flow, program: Program) -> None:
-        self._key = kernel_key(program)
-        self._path = cache_folder() / self._key
+        self._digest = _program_digest(program)
         self._object_code = None
         self._child: subprocess.Popen[bytes] | None = None
         with suppress(OSError):
-            self._object_code = _unsealed(self._key, self._path.read_bytes())
+            self._object_code = _unsealed(self._digest, _cache_path(_toolchain(), self._digest).read_bytes())
         if not self._object_code:
             try:
                 self._launch(flow)
@@ -98,18 +104,20 @@ class Compilation:
         status = self._child.wait()
         self._output.seek(0)
         self._messages.seek(0)
-        if not (object_code := _unsealed(self._key, content := self._output.read())):
+        if not (object_code := _unsealed(self._digest, content := self._output.read())):
             cause = self._messages.read().decode(errors="replace").strip() or f"it ended with status {status}"
-            raise CompilerFailed(f"the compiler failed: {cause}")
+            raise CompilerFailed(f"the compiler failed: {cause if status else 'Headrace has changed since it started'}")
         with suppress(OSError, HeadraceError):  # a cache that cannot be written only costs time
             self._store(content)
         return object_code
 
     def _store(self, content: bytes) -> None:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(self._path) as draft:
+        # Under the child's toolchain, which is not ours if Headrace was upgraded while we ran.
+        path = _cache_path(content[_DIGEST_BYTES : 2 * _DIGEST_BYTES], self._digest)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(path) as draft:
             draft.write_bytes(content)
-        kernels = list(self._path.parent.iterdir())
+        kernels = list(path.parent.iterdir())
         for old in sorted(kernels, key=os.path.getmtime)[: -_KERNELS_KEPT // 2] if len(kernels) > _KERNELS_KEPT else ():
             old.unlink()
 

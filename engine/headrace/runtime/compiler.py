@@ -8,14 +8,14 @@ from headrace.flow.building import build_program
 from headrace.flow.checking import check_flow
 from headrace.flow.file import parse_flow
 from headrace.kernel.native.compiler import compile_program
-from headrace.runtime.compilation import BOUNDS_CHECK, kernel_key, sealed
+from headrace.runtime.compilation import BOUNDS_CHECK, sealed
 
 
 def main() -> None:
     program = build_program(check_flow(parse_flow(sys.stdin.buffer.read().decode())))
     sys.setrecursionlimit(1_000_000)  # translation follows every call on a tuple's way
     object_code = compile_program(program, bounds_check=bool(os.environ.get(BOUNDS_CHECK)))
-    sys.stdout.buffer.write(sealed(kernel_key(program), object_code))
+    sys.stdout.buffer.write(sealed(program, object_code))
 
 
 if __name__ == "__main__":
