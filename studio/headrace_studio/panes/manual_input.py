@@ -162,7 +162,7 @@ class ManualInput(DocumentPane):
         self.send_button.setToolTip("Enter sends. Up recalls." if session.accepting else "Run the flow first.")
         fields = [(name, _hint(t, inputs[stream].time_unit)) for name, t in wire.schema.items()] if wire else []
         if wire and session.running and session.virtual and not inputs[stream].time_field:
-            fields.append((_AT, "now, or a later time to move the clock to"))
+            fields.append((_AT, "now, or a later time"))
         if (stream, fields) != self._built:
             self._built = stream, fields
             self._build(stream, fields)
@@ -193,8 +193,8 @@ class ManualInput(DocumentPane):
 def _hint(type_: Type, unit: str) -> str:
     examples = {
         Kind.BOOL: "true or false",
-        Kind.TIMESTAMP: f"{TIME_UNITS.labels[unit]}, or 2026-03-04 09:30",
-        Kind.INTERVAL: "seconds, or 5 min",
+        Kind.TIMESTAMP: f"{TIME_UNITS.labels[unit]} or date",
+        Kind.INTERVAL: "60, or 5 min",
         Kind.LIST: "[1, 2, 3]",
     }
     return f"{type_}: {examples[type_.kind]}" if type_.kind in examples else str(type_)
