@@ -1,1 +1,28 @@
 """The `headrace` command."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from headrace.cli.messages import COULD_NOT_START, INTERRUPTED, say
+from headrace.values.problems import HeadraceError
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """It ends by raising `SystemExit`."""
+    if arguments is None:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that we never use
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
+    try:
+        from headrace.cli.commands import commands
+
+        commands(arguments, prog_name="headrace")
+    except HeadraceError as error:
+        say(error)
+        sys.exit(COULD_NOT_START)
+    except MemoryError:
+        say("out of memory")
+        sys.exit(COULD_NOT_START)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

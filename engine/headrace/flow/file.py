@@ -1,10 +1,12 @@
 """The `.flow.yaml` format."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from headrace.flow.feeds import FEEDS, Feed
 from headrace.flow.graph import Flow, Node, Note, Position, Source
 from headrace.operators import palette
 from headrace.operators.settings import AMOUNT, FLAG, TEXT, Count, Group, ListOf, as_mapping, settings_of
@@ -13,6 +15,7 @@ from headrace.values.problems import FlowError, Problem, plural, refuse, unknown
 from headrace.values.types import check_name
 from headrace.values.yaml_text import Inline, Parsed, format_yaml, parse_yaml
 
+T = TypeVar("T")
 FORMAT = 1
 SUFFIX = ".flow.yaml"
 MAX_NODES = 5000
@@ -30,13 +33,32 @@ def save_flow(flow: Flow, path: Path) -> None:
 
 def parse_flow(text: str, file: str = "") -> Flow:
     """Refuses what is malformed. What is merely unfinished or wrong is for the checker to report."""
+    flow, parsed = _parse(text, file, _read_flow)
+    return replace(flow, file=file, lines={name: parsed.line_of(("nodes", name)) for name in flow.nodes})
+
+
+def feeds_path(app: Path) -> Path:
+    """Where an app in another language keeps its `feeds` section."""
+    return app.with_name(f"{app.name}.feeds.yaml")
+
+
+def load_feeds(app: Path) -> Mapping[str, Feed]:
+    path = feeds_path(app)
+    return _parse(read_document(path), str(path), _read_feeds)[0] if path.exists() else {}
+
+
+def save_feeds(feeds: Mapping[str, Feed], app: Path) -> None:
+    if feeds or feeds_path(app).exists():
+        write_document(feeds_path(app), format_flow(Flow(feeds=feeds)))
+
+
+def _parse(text: str, file: str, read: Callable[[Any], T]) -> tuple[T, Parsed]:
     with within(file=file):
         parsed = parse_yaml(text)
         try:
-            flow = _read_flow(parsed.data)
+            return read(parsed.data), parsed
         except FlowError as error:
             raise FlowError(*(_placed(problem, parsed) for problem in error.problems)) from None
-    return replace(flow, file=file, lines={name: parsed.line_of(("nodes", name)) for name in flow.nodes})
 
 
 def _placed(problem: Problem, parsed: Parsed) -> Problem:
@@ -47,13 +69,24 @@ def _placed(problem: Problem, parsed: Parsed) -> Problem:
     return problem
 
 
-def _read_flow(data: Any) -> Flow:
+def _check_format(data: Any) -> None:
     if not isinstance(data, dict) or "format" not in data:
         raise refuse(f"this is not a flow: a flow file starts with `format: {FORMAT}`")
     with within("format"):
         if (version := Count(least=1).read(data["format"])) > FORMAT:
             raise refuse(f"format {version} is newer than this Headrace, which reads format {FORMAT}; please upgrade")
-    _refuse_unknown(data, ["format", *_FLOW_SETTINGS, "nodes", "layout", "notes"])
+
+
+def _read_feeds(data: Any) -> Mapping[str, Feed]:
+    _check_format(data)
+    _refuse_unknown(data, ["format", "feeds"])
+    with within("feeds"):
+        return FEEDS.read(data.get("feeds", ""))
+
+
+def _read_flow(data: Any) -> Flow:
+    _check_format(data)
+    _refuse_unknown(data, ["format", *_FLOW_SETTINGS, "nodes", "feeds", "layout", "notes"])
     with within("nodes"):
         nodes = _read_nodes(as_mapping(data.get("nodes", "")))
     with within("layout"):
@@ -62,14 +95,17 @@ def _read_flow(data: Any) -> Flow:
         if not isinstance(notes := data.get("notes") or [], list):
             raise refuse("expected a list of notes")
         notes = [_read_note(index, note) for index, note in enumerate(notes)]
+    with within("feeds"):
+        _refuse_unknown(feeds := as_mapping(data.get("feeds", "")), list(nodes), "input")
+        feeds = FEEDS.read(feeds)
     layout = {name: places[name] for name in nodes if name in places}
-    return Flow(nodes, layout, tuple(notes), **_read_settings(data, _FLOW_SETTINGS))
+    return Flow(nodes, layout, tuple(notes), feeds=feeds, **_read_settings(data, _FLOW_SETTINGS))
 
 
-def _refuse_unknown(data: dict[str, Any], known: list[str]) -> None:
+def _refuse_unknown(data: dict[str, Any], known: list[str], what: str = "setting") -> None:
     for key in data:
         if key not in known:
-            raise refuse(unknown("setting", key, known), key)
+            raise refuse(unknown(what, key, known), key)
 
 
 def _read_settings(data: dict[str, Any], shapes: dict[str, Any]) -> dict[str, Any]:
@@ -140,6 +176,7 @@ def format_flow(flow: Flow) -> str:
     """Stable in order and free of defaults, so that a diff shows only the edit."""
     sections = {
         "nodes": {name: _write_node(node) for name, node in flow.nodes.items()},
+        "feeds": {name: _compact_each(feed) for name, feed in FEEDS.write(flow.feeds).items()},
         "layout": {name: tuple(flow.layout[name]) for name in flow.nodes if name in flow.layout},
         "notes": [{"text": note.text, "at": tuple(note.at), "size": tuple(note.size)} for note in flow.notes],
     }
@@ -156,7 +193,11 @@ def _write_node(node: Node) -> dict[str, Any]:
     if sources := tuple(str(source or "") for source in node.sources):
         data["from"] = sources if len(sources) > 1 else sources[0]
     settings = Group(type(node.operator)).write(node.operator)
-    return data | _write_settings(node, _NODE_SETTINGS) | {name: _compact(value) for name, value in settings.items()}
+    return data | _write_settings(node, _NODE_SETTINGS) | _compact_each(settings)
+
+
+def _compact_each(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _compact(value) for name, value in settings.items()}
 
 
 def _compact(value: Any) -> Any:

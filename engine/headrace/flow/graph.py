@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+from headrace.flow.feeds import Feed
 from headrace.operators.operator import Operator
 
 Position = tuple[int, int]
@@ -48,12 +49,16 @@ class Flow:
     description: str = ""
     tick: str = ""  # an amount of time; if set, the clock moves in whole ticks and a step is a tick
     seed: int = 0  # of the random functions
+    feeds: Mapping[str, Feed] = field(default_factory=dict)  # by input
     file: str = field(default="", compare=False)  # where it came from, for messages
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # and each node's line there
     columns: Mapping[str, int] = field(default_factory=dict, compare=False)  # if it was translated from a query
 
     def with_node(self, name: str, node: Node) -> "Flow":
         return replace(self, nodes={**self.nodes, name: node})
+
+    def with_feed(self, name: str, feed: Feed | None) -> "Flow":
+        return replace(self, feeds={key: each for key, each in {**self.feeds, name: feed}.items() if each})
 
     def without(self, names: Collection[str]) -> "Flow":
         return self._renaming(lambda name: None if name in names else name)
@@ -72,4 +77,5 @@ class Flow:
             self,
             nodes={new: n.wired([*map(follow, n.sources)]) for old, n in self.nodes.items() if (new := rename(old))},
             layout={new: position for old, position in self.layout.items() if (new := rename(old))},
+            feeds={new: feed for old, feed in self.feeds.items() if (new := rename(old))},
         )

@@ -8,20 +8,21 @@ from typing import Any, Self
 
 import numpy as np
 
+from headrace.connectors.chunks import NO_TIME as NO_TIME
+from headrace.connectors.chunks import NULL_TIME
 from headrace.connectors.rows import BadRow, RowReader, as_mapping, find_name
+from headrace.connectors.vectors import mask
 from headrace.flow.checking import Plan
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine
-from headrace.values.arrays import from_numbers
 from headrace.values.cells import read_value
 from headrace.values.problems import HeadraceError, unknown
 from headrace.values.times import SECOND, describe_interval, format_seconds, format_timestamp
-from headrace.values.types import BOOL, LONG_MIN, TIMESTAMP
+from headrace.values.types import TIMESTAMP
 from headrace.values.wires import PLUS
 
-NO_TIME = LONG_MIN  # of an entry that leaves the clock where it is
 _A_YEAR = 365 * 86_400 * SECOND
 
 
@@ -57,7 +58,6 @@ class Driver:
         self.plan = plan.runnable()
         self.inputs = plan.inputs
         self._readers = {name: RowReader(each.types, each.time_unit) for name, each in self.inputs.items()}
-        self._relations = {name for name in self.inputs if plan.stages[name].outputs[0].relation}
         self.time_fields = {name: each.time_field for name, each in self.inputs.items() if each.time_field}
         self.time_fields |= {self.check_input(name): column for name, column in (time_fields or {}).items()}
         self.virtual = (start is not None or bool(self.time_fields)) if virtual is None else virtual
@@ -67,6 +67,9 @@ class Driver:
         self.latest = NO_TIME  # the clock, before it is rounded down to a tick
         self._watch_for_fine_times = bool(plan.tick and self.virtual)
         self._tick_has_rows = False
+        self._begin(start)
+
+    def _begin(self, start: int | None) -> None:
         if not self.virtual:
             self.poll()
         elif start is not None:
@@ -118,7 +121,7 @@ class Driver:
         return self.app.send(stream, raws, sign)
 
     def check_sign(self, stream: str, sign: int) -> None:
-        if sign != PLUS and stream not in self._relations:
+        if sign != PLUS and not self.inputs[stream].relation:
             raise BadRow({"": f"{stream} is a stream, and only a relation's rows can leave"})
 
     def time_of(self, stream: str, raws: Sequence[Any], given: Any = None) -> int | None:
@@ -138,7 +141,7 @@ class Driver:
         except ValueError as error:
             raise BadRow({field: str(error)}) from None
         if moment is None and self.needs_clock:
-            raise BadRow({field: "it drives the clock, and so cannot be null"})
+            raise BadRow({field: NULL_TIME})
         return moment
 
     def refuse(self, stream: str, cause: str, origin: str = "") -> None:
@@ -179,7 +182,7 @@ class Driver:
         kept = {name: ~behind[sources == number] for number, name in enumerate(batch.rows)}
         return replace(
             batch,
-            rows={name: rows.filter(from_numbers(kept[name], None, BOOL)) for name, rows in batch.rows.items()},
+            rows={name: rows.filter(mask(kept[name])) for name, rows in batch.rows.items()},
             sources=np.where(behind, NO_SOURCE, sources),
             signs={name: signs[kept[name]] for name, signs in batch.signs.items()},
             refused={**refused, **batch.refused},
@@ -210,6 +213,10 @@ class Driver:
         """Until `poll` has work to do. None where it never will without more input."""
         wake = None if self.virtual else self.next_wake
         return None if wake is None else max(0, wake - wall_time()) / SECOND
+
+    def use_wall_clock(self) -> None:
+        self.virtual = self._watch_for_fine_times = False
+        self.poll()
 
     def poll(self) -> None:
         """Bring the clock up to the wall's, firing what is due. It does nothing to a virtual clock."""

@@ -1,1 +1,45 @@
-"""Other languages, translated to flows."""
+"""Other languages, translated to flows.
+
+The package named after a suffix reads that language, and offers it as `LANGUAGE`.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from headrace.flow.file import SUFFIX, load_feeds, load_flow
+from headrace.flow.graph import Flow
+from headrace.languages.language import Language
+from headrace.values.files import read_document
+from headrace.values.problems import FlowError, Problem
+
+_LANGUAGES = ("cql", "siddhi", "sbapp")
+
+
+def app_suffixes() -> list[str]:
+    present = {module.name for module in pkgutil.iter_modules(__path__)}
+    return [SUFFIX, *(f".{language}" for language in _LANGUAGES if language in present)]
+
+
+def language_of(suffix: str) -> Language:
+    language: Language = importlib.import_module(suffix.lower(), __name__).LANGUAGE
+    return language
+
+
+def load_app(path: Path, on_warning: Callable[[Problem], None] = lambda _: None) -> Flow:
+    suffix = path.suffix.lower()
+    if suffix in (".yaml", ".yml"):
+        return load_flow(path)
+    if suffix not in app_suffixes():
+        raise FlowError(
+            Problem(f"this is not an app: its name should end in {' or '.join(app_suffixes())}", file=str(path))
+        )
+    translation = language_of(suffix).translate(read_document(path), str(path))
+    for problem in translation.problems:
+        if problem.warning:
+            on_warning(problem)
+    flow = translation.runnable()
+    feeds = {name: feed for name, feed in {**flow.feeds, **load_feeds(path)}.items() if name in flow.nodes}
+    return replace(flow, file=str(path), feeds=feeds)

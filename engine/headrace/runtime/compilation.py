@@ -11,7 +11,6 @@ from pathlib import Path
 
 import platformdirs
 
-import headrace
 from headrace.flow.file import format_flow
 from headrace.flow.graph import Flow
 from headrace.kernel.layout import describe_state
@@ -39,7 +38,7 @@ def _toolchain() -> bytes:
 
     digest = hashlib.sha256(f"{sys.version} {describe_target()}".encode())
     for package in ("values", "kernel", "expressions", "operators"):
-        for path in sorted(Path(headrace.__file__).with_name(package).rglob("*.py")):
+        for path in sorted(Path(__file__).parent.with_name(package).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.digest()
 

@@ -1,0 +1,110 @@
+"""The commands and their options. Each imports what it needs only when it runs."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from headrace.cli.messages import say
+
+commands = typer.Typer(
+    help="Run, check and convert stream processing apps.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+App = Annotated[Path, Argument(metavar="APP", help="A flow file, or an app in another language.", readable=False)]
+Many = list[str] | None
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"headrace {version('headrace')}")
+        raise typer.Exit
+
+
+@commands.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@commands.command()
+def run(
+    app: App,
+    inputs: Annotated[Many, Option("--input", metavar="STREAM=FILE", help="Play a file; - is standard input.")] = None,
+    events: Annotated[Path | None, Option(metavar="FILE", help="Play JSON Lines of rows and clock moves.")] = None,
+    outputs: Annotated[Many, Option("--output", metavar="STREAM=FILE", help="Write an output to a file.")] = None,
+    format_: Annotated[Literal["csv", "jsonl"], Option("--format", help="Of standard output.")] = "csv",
+    time_fields: Annotated[
+        Many, Option("--time-field", metavar="STREAM=COLUMN", help="Let a column drive the clock.")
+    ] = None,
+    start: Annotated[str, Option(metavar="SECONDS", help="Where the virtual clock starts.")] = "",
+    tick: Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")] = "",
+    keep_open: Annotated[bool, Option("--keep-open", help="Leave windows open at the end of input.")] = False,
+    errors: Annotated[Path | None, Option(metavar="FILE", help="Keep every rejected row.", readable=False)] = None,
+    engine: Annotated[Literal["auto", "python", "native"], Option(help="native waits for the compiler.")] = "auto",
+    settings: Annotated[
+        Many, Option("--set", metavar="[STREAM.]SETTING=VALUE", help="A feed's setting, such as date_order=dmy.")
+    ] = None,
+    rate: Annotated[float, Option(min=0, metavar="ROWS", help="Play so many rows a second.", show_default=False)] = 0,
+    speed: Annotated[
+        float, Option(min=0, metavar="TIMES", help="Play at a multiple of the input's own time.", show_default=False)
+    ] = 0,
+) -> None:
+    """Run an app over files, events, or else its saved feeds."""
+    from headrace.cli.run import Request, run_app
+
+    request = Request(
+        app=app,
+        inputs=inputs or [],
+        events=events,
+        outputs=outputs or [],
+        format=format_,
+        time_fields=time_fields or [],
+        start=start,
+        tick=tick,
+        keep_open=keep_open,
+        errors=errors,
+        engine=engine,
+        settings=settings or [],
+        rate=rate,
+        speed=speed,
+    )
+    raise typer.Exit(run_app(request))
+
+
+@commands.command()
+def check(app: App) -> None:
+    """Report what is wrong with an app, without running it."""
+    from headrace.cli.loading import checked_plan
+
+    plan = checked_plan(app)
+    say(f"{app}: no errors")
+    for name, declared in plan.inputs.items():
+        print(f"input {name} ({', '.join(f'{field} {type_}' for field, type_ in declared.types.items())})")
+    for name, wire in plan.outputs.items():
+        print(f"output {name} ({', '.join(f'{field} {type_}' for field, type_ in wire.schema.items())})")
+
+
+@commands.command()
+def convert(app: App, out: Annotated[Path, Argument(metavar="OUT.flow.yaml", readable=False)]) -> None:
+    """Write an app as a flow file, laid out for the canvas."""
+    from headrace.cli.loading import checked_plan
+    from headrace.flow.feeds import moved_feeds
+    from headrace.flow.file import SUFFIX, save_flow
+    from headrace.flow.layout import laid_out
+    from headrace.values.problems import HeadraceError
+
+    if out.suffix.lower() not in (".yaml", ".yml"):
+        raise HeadraceError(f"{out}: a flow file's name ends in {SUFFIX}")
+    flow = checked_plan(app).flow
+    if out.exists() and out.samefile(app):
+        raise HeadraceError(f"{out}: will not be written, as it is also the app to convert")
+    save_flow(laid_out(replace(flow, feeds=moved_feeds(flow.feeds, app.parent, out.parent))), out)

@@ -1,0 +1,200 @@
+"""`headrace run`."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from headrace.cli.loading import checked_plan
+from headrace.cli.messages import CLOSED_PIPE, DONE, INTERRUPTED, ROWS_REJECTED, say
+from headrace.cli.options import chosen_feeds, pairs, with_settings
+from headrace.cli.printing import ClosedPipe, Printer
+from headrace.cli.progress import ProgressLine
+from headrace.connectors.streams import STANDARD
+from headrace.connectors.writers import refuse_overwriting
+from headrace.flow.feeds import Feed
+from headrace.flow.file import feeds_path
+from headrace.hosts.driving import Driver
+from headrace.hosts.feeds import open_feed
+from headrace.hosts.playing import Pace, Player
+from headrace.hosts.recording import REJECTIONS, Recorder, rejection_rows
+from headrace.hosts.running import run_to_end
+from headrace.hosts.tracks import Track
+from headrace.runtime.batches import Emitted, Rejection, rejected_summary
+from headrace.runtime.tiers import Engine
+from headrace.values.problems import HeadraceError, within
+from headrace.values.times import parse_timestamp
+from headrace.values.wires import Wire
+
+_REJECTIONS_SHOWN, _REJECTIONS_HELD = 5, 4096
+
+
+@dataclass(frozen=True)
+class Request:
+    app: Path
+    inputs: Sequence[str]
+    events: Path | None
+    outputs: Sequence[str]
+    format: str
+    time_fields: Sequence[str]
+    start: str
+    tick: str
+    keep_open: bool
+    errors: Path | None
+    engine: Engine
+    settings: Sequence[str]
+    rate: float
+    speed: float
+
+
+def run_app(request: Request) -> int:
+    """It gives the exit status."""
+    try:
+        with ExitStack() as cleanup:
+            return _Run(request, cleanup).play()
+    except ClosedPipe:
+        return CLOSED_PIPE
+
+
+class _Run:
+    def __init__(self, request: Request, cleanup: ExitStack) -> None:
+        self._request, self._cleanup = request, cleanup
+        self._plan = plan = checked_plan(request.app, request.tick)
+        self._time_fields = dict(pairs("--time-field", request.time_fields, "input", plan.inputs))
+        chosen = chosen_feeds(plan, request.inputs, saved_too=not request.events)
+        self._feeds = [(name, self._adjusted(name, feed)) for name, feed in chosen]
+        if plan.inputs and not self._feeds and not request.events:
+            example = f"--input {next(iter(plan.inputs))}=FILE"
+            raise HeadraceError(f"{request.app}: nothing to play: it has no saved feeds, so give {example} or --events")
+        self._rejected = 0
+        self._held: list[Rejection] = []
+        self._open_outputs()
+
+    def _adjusted(self, name: str, feed: Feed) -> Feed:
+        feed = with_settings(name, feed, self._request.settings, self._plan.inputs)
+        return replace(feed, time_column=self._time_fields.get(name, feed.time_column))
+
+    def _open_outputs(self) -> None:
+        request, wires = self._request, self._plan.outputs
+        named = [(name, Path(file).expanduser()) for name, file in pairs("--output", request.outputs, "output", wires)]
+        files = [(name, path) for name, path in named if path != STANDARD]
+        read = [Path(feed.file) for _, feed in self._feeds if feed.file] + ([request.events] if request.events else [])
+        if read.count(STANDARD) > 1:
+            raise HeadraceError("only one input can be standard input")
+        written = [path for _, path in files] + ([request.errors] if request.errors else [])
+        refuse_overwriting(written, [request.app, feeds_path(request.app), *read])
+        printed = {name for name, path in named if path == STANDARD} or wires.keys() - dict(files).keys()
+        self._printer = Printer({name: wire for name, wire in wires.items() if name in printed}, request.format)
+        self._cleanup.callback(self._printer.close)
+        self._recorders = [(name, self._recorder(path, wires[name], request.format)) for name, path in files]
+        self._errors = request.errors and self._recorder(request.errors, REJECTIONS, "jsonl")
+
+    def _recorder(self, path: Path, wire: Wire, default_format: str) -> Recorder:
+        recorder = Recorder(path, wire, default_format=default_format)
+        self._cleanup.callback(recorder.discard)
+        return recorder
+
+    def _driver(self) -> Driver:
+        request, printed = self._request, len(self._printer.outputs)
+        with within(file="--start"):
+            start = parse_timestamp(request.start) if request.start else None
+        return Driver(
+            self._plan,
+            self._on_output,
+            self._on_reject,
+            virtual=True,
+            start=start,
+            time_fields=self._time_fields,
+            on_notice=self._notice,
+            engine=request.engine,
+            stamps=printed > (0 if request.format == "jsonl" else 1),
+        )
+
+    def _tracks(self, driver: Driver) -> Iterator[Track]:
+        for name, feed in self._feeds:
+            yield open_feed(name, driver.inputs[name], feed, Path(), driver.needs_clock)
+        if self._request.events:
+            from headrace.hosts.events import open_events
+
+            yield open_events(self._request.events, driver)
+
+    def play(self) -> int:
+        driver, tracks = self._cleanup.enter_context(self._driver()), []
+        for track in self._tracks(driver):
+            self._cleanup.callback(track.close)
+            tracks.append(track)
+        player = Player(tracks, Pace(self._request.rate, self._request.speed))
+        if self._request.speed and not player.timed:
+            raise HeadraceError("--speed needs an input with times; name a column with --time-field, or use --rate")
+        shares_terminal = bool(self._printer.outputs) and sys.stdout.isatty()
+        progress = ProgressLine(player, sys.stderr.isatty() and not shares_terminal)
+        with closing(progress), _interrupt_ends_input(any(track.endless for track in tracks)) as interrupted:
+
+            def carry_on() -> bool:
+                progress.update()
+                return not interrupted.is_set()
+
+            run_to_end(driver, player, self._request.keep_open, carry_on)
+        self._keep_outputs()
+        if self._rejected > _REJECTIONS_SHOWN:
+            rest = f"they are all in {self._errors.path}" if self._errors else "--errors FILE keeps them all"
+            say(f"and {self._rejected - _REJECTIONS_SHOWN:,} more; {rest}")
+        if self._rejected:
+            say(rejected_summary(self._rejected))
+        return INTERRUPTED if interrupted.is_set() else ROWS_REJECTED if self._rejected else DONE
+
+    def _keep_outputs(self) -> None:
+        self._printer.complete()
+        self._write_rejections()
+        recorders = [recorder for _, recorder in self._recorders] + ([self._errors] if self._errors else [])
+        for recorder in recorders:
+            recorder.complete()
+        for recorder in recorders:
+            recorder.keep()
+
+    def _notice(self, notice: str) -> None:
+        self._printer.flush()
+        say(f"note: {notice}")
+
+    def _on_output(self, outputs: Sequence[Emitted]) -> None:
+        self._printer.write(outputs)
+        for emitted in outputs:
+            for name, recorder in self._recorders:
+                if name == emitted.stream:
+                    recorder.write(emitted)
+
+    def _on_reject(self, rejection: Rejection) -> None:
+        self._rejected += 1
+        if self._rejected <= _REJECTIONS_SHOWN:
+            say(rejection)
+        if self._errors:
+            self._held.append(rejection)
+            if len(self._held) == _REJECTIONS_HELD:
+                self._write_rejections()
+
+    def _write_rejections(self) -> None:
+        if self._errors and self._held:
+            self._errors.write_rows(rejection_rows(self._held))
+        self._held = []
+
+
+@contextmanager
+def _interrupt_ends_input(endless: bool) -> Iterator[threading.Event]:
+    """Ctrl+C is how an endless feed ends, so what it wrote is kept. A second one stops at once."""
+    interrupted = threading.Event()
+    if not endless or threading.current_thread() is not threading.main_thread():
+        yield interrupted
+        return
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, usual)

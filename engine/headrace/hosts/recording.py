@@ -1,0 +1,115 @@
+"""An output's rows, and rejected rows, kept in files."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from headrace.connectors.rows import SIGN_TEXTS, sign_column
+from headrace.connectors.vectors import taken
+from headrace.connectors.writers import FileWriter, refuse_overwriting
+from headrace.runtime.batches import Emitted, Rejection
+from headrace.values.arrays import arrow_schema, to_array
+from headrace.values.types import LONG, STRING, Schema
+from headrace.values.wires import MINUS, PLUS, Wire
+
+_MOST_BEHIND = 8  # batches
+_SIGNS = to_array([SIGN_TEXTS[MINUS], None, SIGN_TEXTS[PLUS]], STRING)
+
+
+def signed_schema(wire: Wire) -> Schema:
+    """A relation's rows lead with their sign."""
+    return {sign_column(wire.schema): STRING, **wire.schema} if wire.relation else wire.schema
+
+
+def signed_rows(emitted: Emitted) -> pa.RecordBatch:
+    rows = emitted.record_batch()
+    if not emitted.wire.relation:
+        return rows
+    return rows.add_column(0, sign_column(emitted.wire.schema), taken(_SIGNS, np.asarray(emitted.signs) - MINUS))
+
+
+class Behind:
+    """Does jobs in order on a thread of its own, holding its caller back only when it is far behind."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(1, "headrace-writer")
+        self._pending: deque[Future[None]] = deque()
+
+    def do(self, job: Callable[[], None]) -> None:
+        """Raises what an earlier job raised."""
+        while self._pending and (self._pending[0].done() or len(self._pending) >= _MOST_BEHIND):
+            self._pending.popleft().result()
+        self._pending.append(self._pool.submit(job))
+
+    def wait(self) -> None:
+        while self._pending:
+            self._pending.popleft().result()
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+class Recorder:
+    """Every row of an output, to a file of the format that its suffix says. End with `keep` or `discard`."""
+
+    def __init__(
+        self,
+        path: Path,
+        wire: Wire,
+        *,
+        inputs: Iterable[Path] = (),
+        default_format: str = "csv",
+        for_spreadsheet: bool = False,
+    ) -> None:
+        refuse_overwriting([path], inputs)
+        self.path, self.count = path, 0
+        self._writer = FileWriter(path, signed_schema(wire), default_format, for_spreadsheet)
+        self._behind = Behind()
+
+    def write(self, emitted: Emitted) -> None:
+        self.write_rows(signed_rows(emitted))
+
+    def write_rows(self, rows: pa.RecordBatch) -> None:
+        self.count += len(rows)
+        self._behind.do(partial(self._writer.write, rows))
+
+    def complete(self) -> None:
+        """All but the naming, so that several files can be kept together or not at all."""
+        self._behind.wait()
+        self._writer.complete()
+
+    def keep(self) -> None:
+        try:
+            self.complete()
+            self._writer.keep()
+        finally:
+            self.discard()
+
+    def discard(self) -> None:
+        """It does nothing after `keep`."""
+        self._behind.close()
+        self._writer.discard()
+
+
+REJECTIONS = Wire({"origin": STRING, "node": STRING, "cause": STRING, "entry": LONG, "row": STRING})
+
+
+def rejection_rows(rejections: Sequence[Rejection]) -> pa.RecordBatch:
+    """For a recorder of `REJECTIONS`."""
+    columns = [
+        *([_writable(getattr(each, name)) for each in rejections] for name in ("origin", "node", "cause")),
+        [each.entry for each in rejections],
+        [each.row and json.dumps(each.row, default=str, ensure_ascii=False) for each in rejections],
+    ]
+    arrays = list(map(to_array, columns, REJECTIONS.schema.values()))
+    return pa.RecordBatch.from_arrays(arrays, schema=arrow_schema(REJECTIONS.schema))
+
+
+def _writable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
