@@ -63,7 +63,7 @@ class RowReader:
 
     def read(self, row: Any) -> list[Any]:
         """Of Python objects, or of JSON's. Raises `BadRow`."""
-        values = self._in_order(row)
+        values = self.in_order(row)
         try:
             return [reader(value) for reader, value in zip(self._readers, values, strict=True)]
         except ValueError:
@@ -71,7 +71,7 @@ class RowReader:
 
     def read_typed(self, texts: Mapping[str, str] | Sequence[str]) -> list[Any]:
         """Of what a person typed, where `null` is a null of any type. Raises `BadRow`."""
-        return self._read_each(self._in_order(texts), read_text)
+        return self._read_each(self.in_order(texts), read_text)
 
     def _read_each(self, values: Sequence[Any], read: Callable[[Any, Type, str], Any]) -> list[Any]:
         raws, causes = [], {}
@@ -84,7 +84,7 @@ class RowReader:
             raise BadRow(causes)
         return raws
 
-    def _in_order(self, row: Any) -> Sequence[Any]:
+    def in_order(self, row: Any) -> Sequence[Any]:
         if type(row) is dict:
             try:
                 return [row[field] for field in self._schema]

@@ -9,6 +9,7 @@ from headrace.kernel.layout import members
 from headrace.kernel.program import Program
 from headrace.kernel.site import Site
 from headrace.kernel.state import Rows, Struct
+from headrace.operators.table_input import TableInput
 
 _LONGEST_RUN = 20  # of operators written into one function; compile time grows faster than a function's length
 _FRAMES_PER_NODE = 12
@@ -37,6 +38,7 @@ def build_program(plan: Plan) -> Program:
         if depths[name] % _LONGEST_RUN == 0:
             for port in range(len(site.inputs)):
                 site.function(port)
-    write_entries(module, list(sites.values()), [sites[name] for name in plan.inputs])
+    references = [site for name, site in sites.items() if isinstance(plan.flow.nodes[name].operator, TableInput)]
+    write_entries(module, list(sites.values()), [*(sites[name] for name in plan.inputs), *references])
     program.initial = {path: value for path, _, _, value in members(program) if not isinstance(value, Rows)}
     return program

@@ -111,6 +111,12 @@ class Application:
             first = next((self._sources[name] for name in part.rows), NO_SOURCE)
             self._run("play", len(part), first, part.sources is not None, part.times is not None)
 
+    def load(self, batch: Batch) -> None:
+        """Play reference data, whose rows do not count as entries."""
+        entries = self.entries
+        self.play(batch)
+        self.tiers.machine.set(self._program.clock, "entry", entries)
+
     def complete_tick(self) -> None:
         """Where a step is a tick, end the current one: no more input will come for it."""
         if self.plan.tick:

@@ -1,0 +1,1 @@
+"""What outlasts a run: checkpoints, the journal and database tables."""
