@@ -32,6 +32,8 @@ def load_app(path: Path, on_warning: Callable[[Problem], None] = lambda _: None)
     suffix = path.suffix.lower()
     if suffix in (".yaml", ".yml"):
         return load_flow(path)
+    if suffix not in app_suffixes() and _is_stream_script(path):
+        suffix = ".cql"
     if suffix not in app_suffixes():
         raise FlowError(
             Problem(f"this is not an app: its name should end in {' or '.join(app_suffixes())}", file=str(path))
@@ -43,3 +45,13 @@ def load_app(path: Path, on_warning: Callable[[Problem], None] = lambda _: None)
     flow = translation.runnable()
     feeds = {name: feed for name, feed in {**flow.feeds, **load_feeds(path)}.items() if name in flow.nodes}
     return replace(flow, file=str(path), feeds=feeds)
+
+
+def _is_stream_script(path: Path) -> bool:
+    """Those have no suffix of their own."""
+    from headrace.languages.cql.scripts import is_script
+
+    try:
+        return is_script(read_document(path))
+    except FlowError:
+        return False
