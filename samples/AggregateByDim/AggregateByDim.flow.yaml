@@ -31,6 +31,9 @@ nodes:
   AvgPricePSOut:
     type: output
     from: ConvertTimeToSeconds
+feeds:
+  TradesIn:
+    file: TradesIn.csv
 layout:
   TradesIn: [0, 0]
   Aggregate2Dimensions: [256, 0]

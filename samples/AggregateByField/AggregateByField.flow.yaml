@@ -17,6 +17,9 @@ nodes:
   FuelUsed:
     type: output
     from: Per100Km
+feeds:
+  TripsIn:
+    file: TripsIn.csv
 layout:
   TripsIn: [0, 0]
   Per100Km: [256, 0]

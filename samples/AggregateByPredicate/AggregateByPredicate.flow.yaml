@@ -23,6 +23,9 @@ nodes:
   Overheated:
     type: output
     from: WasHot
+feeds:
+  ReadingsIn:
+    file: ReadingsIn.csv
 layout:
   ReadingsIn: [0, 0]
   HotSpells: [256, 0]

@@ -20,6 +20,9 @@ nodes:
   Traffic:
     type: output
     from: PerMinute
+feeds:
+  RequestsIn:
+    file: RequestsIn.csv
 layout:
   RequestsIn: [0, 0]
   PerMinute: [256, 0]

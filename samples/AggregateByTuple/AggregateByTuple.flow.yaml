@@ -18,6 +18,9 @@ nodes:
   MovingAverage:
     type: output
     from: LastThree
+feeds:
+  TradesIn:
+    file: TradesIn.csv
 layout:
   TradesIn: [0, 0]
   LastThree: [256, 0]

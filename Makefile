@@ -1,0 +1,34 @@
+VENV ?= .venv
+BIN := $(VENV)/bin
+# An editable install holds a copy of the samples and resources, so a change to them installs again.
+INSTALLED_FROM := pyproject.toml $(shell find samples resources ! -name '* *')
+PYTEST := QT_QPA_PLATFORM=offscreen $(BIN)/python -m pytest -q -n 2
+
+.PHONY: run test test-slow lint
+
+run: $(VENV)/.installed
+	@$(BIN)/python scripts/launch.py $(if $(APP),"$(APP)")
+
+test: lint
+	$(PYTEST)
+
+test-slow: $(VENV)/.installed-dev
+	$(PYTEST) -m slow
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	@sh scripts/create_venv.sh $(VENV) $(PYTHON)
+
+$(VENV)/.installed: $(INSTALLED_FROM) | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: $(INSTALLED_FROM) | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@$(BIN)/python scripts/qt_libraries.py
+	@touch $@ $(VENV)/.installed
