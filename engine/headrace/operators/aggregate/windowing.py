@@ -37,10 +37,8 @@ class Windowing(Struct, Generic[G]):
         self.arrivals = 0
         self.late = 0
         self.occupied = 0  # groups with a window open
-        self.keeps_groups = any(
-            (axis.counted and not axis.tested) or axis.per_group or (len(axes) > 1 and not axis.advance)
-            for axis in axes
-        )
+        self.keeps_times = any(axis.per_group for axis in axes)
+        self.keeps_counts = any((axis.counted and not axis.tested) or (len(axes) > 1 and not axis.advance) for axis in axes)
 
     def close_due(self) -> None:
         raise NotImplementedError
@@ -64,7 +62,8 @@ class Windowing(Struct, Generic[G]):
             if self.axes[number].per_group:
                 self.axes[number].observe(self.axes[number].lanes[group].progress)
                 self.enter_agenda(number, group)
-                self.close_due()
+        if self.keeps_times:
+            self.close_due()
         for number in range(len(self.axes)):
             if not self.axes[number].locate(group, self.groups.rows[group].count):
                 self.turn_away(self.axes[number], group)
@@ -87,7 +86,7 @@ class Windowing(Struct, Generic[G]):
     def release(self, group: int) -> None:
         """Forget a group, unless something about it is still needed."""
         row = self.groups.rows[group]
-        if not row.first and not (self.keeps_groups and row.count):
+        if not (row.first or self.keeps_times or (self.keeps_counts and row.count)):
             for number in range(len(self.axes)):
                 self.axes[number].clear_lane(group)
             self.groups.remove(group)
