@@ -1,0 +1,1 @@
+"""Siddhi applications, translated to flows."""
