@@ -7,16 +7,18 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, State
 from headrace.cli.messages import say
+from headrace.cli.server_commands import server_commands
 
 commands = typer.Typer(
-    help="Run, check and convert stream processing apps.",
+    help="Run, serve, check and convert stream processing apps.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-App = Annotated[Path, Argument(metavar="APP", help="A flow file, or an app in another language.", readable=False)]
+commands.add_typer(server_commands)
 Many = list[str] | None
 
 
@@ -49,7 +51,7 @@ def run(
     tick: Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")] = "",
     keep_open: Annotated[bool, Option("--keep-open", help="Leave windows open at the end of input.")] = False,
     errors: Annotated[Path | None, Option(metavar="FILE", help="Keep every rejected row.", readable=False)] = None,
-    engine: Annotated[Literal["auto", "python", "native"], Option(help="native waits for the compiler.")] = "auto",
+    engine: EngineName = "auto",
     settings: Annotated[
         Many, Option("--set", metavar="[STREAM.]SETTING=VALUE", help="A feed's setting, such as date_order=dmy.")
     ] = None,
@@ -57,9 +59,13 @@ def run(
     speed: Annotated[
         float, Option(min=0, metavar="TIMES", help="Play at a multiple of the input's own time.", show_default=False)
     ] = 0,
+    state: State = None,
+    fresh: Fresh = False,
+    allow_outside: AllowOutside = False,
 ) -> None:
     """Run an app over files, events, or else its saved feeds."""
     from headrace.cli.run import Request, run_app
+    from headrace.hosts.durable.keeping import Keeping
 
     request = Request(
         app=app,
@@ -76,6 +82,7 @@ def run(
         settings=settings or [],
         rate=rate,
         speed=speed,
+        keeping=Keeping(state, fresh, allow_outside),
     )
     raise typer.Exit(run_app(request))
 

@@ -1,15 +1,39 @@
-"""What the command says on standard error, and its exit statuses."""
+"""What the command writes and says, and its exit statuses."""
 
+import os
 import re
 import sys
+from collections.abc import Iterable
+
+from headrace.values.problems import HeadraceError
 
 DONE, ROWS_REJECTED, COULD_NOT_START, INTERRUPTED, CLOSED_PIPE = 0, 1, 2, 130, 141
 CLEAR_LINE = "\r\x1b[K"
 
 
-def say(message: object) -> None:
+class ClosedPipe(Exception):
+    """Whoever read standard output has had enough."""
+
+
+def harmless(text: str) -> str:
     """A file's text is shown, never obeyed by the terminal."""
-    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], str(message))
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def write_out(parts: Iterable[bytes | memoryview]) -> None:
+    try:
+        for part in parts:
+            sys.stdout.buffer.write(part)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting would flush, and fail again
+        if isinstance(error, BrokenPipeError):
+            raise ClosedPipe from None
+        raise HeadraceError(f"standard output cannot be written: {str(error.strerror).lower()}") from None
+
+
+def say(message: object) -> None:
+    text = harmless(str(message))
     if setting := re.search(r"feed's `(\w+)`", text):
         text += f" (here, with --set {setting[1]}{'.FIELD' if setting[1] == 'columns' else ''}=VALUE)"
     print(CLEAR_LINE if sys.stderr.isatty() else "", text, sep="", file=sys.stderr)

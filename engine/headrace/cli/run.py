@@ -4,20 +4,23 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from headrace.cli.deciding import deciding
 from headrace.cli.loading import checked_plan
-from headrace.cli.messages import CLOSED_PIPE, DONE, INTERRUPTED, ROWS_REJECTED, say
+from headrace.cli.messages import CLOSED_PIPE, DONE, INTERRUPTED, ROWS_REJECTED, ClosedPipe, say
 from headrace.cli.options import chosen_feeds, pairs, with_settings
-from headrace.cli.printing import ClosedPipe, Printer
+from headrace.cli.printing import Printer
 from headrace.cli.progress import ProgressLine
 from headrace.connectors.streams import STANDARD
 from headrace.connectors.writers import refuse_overwriting
 from headrace.flow.feeds import Feed
 from headrace.flow.file import feeds_path
 from headrace.hosts.driving import Driver
+from headrace.hosts.durable.driver import DurableDriver
+from headrace.hosts.durable.keeping import Keeping
 from headrace.hosts.feeds import open_feed
 from headrace.hosts.playing import Pace, Player
 from headrace.hosts.recording import REJECTIONS, Recorder, rejection_rows
@@ -48,6 +51,7 @@ class Request:
     settings: Sequence[str]
     rate: float
     speed: float
+    keeping: Keeping
 
 
 def run_app(request: Request) -> int:
@@ -97,14 +101,15 @@ class _Run:
         self._cleanup.callback(recorder.discard)
         return recorder
 
-    def _driver(self) -> Driver:
+    def _driver(self) -> DurableDriver:
         request, printed = self._request, len(self._printer.outputs)
         with within(file="--start"):
             start = parse_timestamp(request.start) if request.start else None
-        return Driver(
+        return DurableDriver(
             self._plan,
             self._on_output,
             self._on_reject,
+            keeping=request.keeping,
             virtual=True,
             start=start,
             time_fields=self._time_fields,
@@ -122,7 +127,9 @@ class _Run:
             yield open_events(self._request.events, driver)
 
     def play(self) -> int:
-        driver, tracks = self._cleanup.enter_context(self._driver()), []
+        with deciding(self._plan, self._request.keeping):
+            driver, tracks = self._cleanup.enter_context(self._driver()), []
+        driver.before_commit.append(self._printer.flush)
         for track in self._tracks(driver):
             self._cleanup.callback(track.close)
             tracks.append(track)
@@ -137,8 +144,10 @@ class _Run:
                 progress.update()
                 return not interrupted.is_set()
 
-            run_to_end(driver, player, self._request.keep_open, carry_on)
-        self._keep_outputs()
+            # A file is kept only once it is whole, so the state may not move on before then.
+            with driver.together() if driver.durable and (self._recorders or self._errors) else nullcontext():
+                run_to_end(driver, player, self._request.keep_open, carry_on)
+                self._keep_outputs()
         if self._rejected > _REJECTIONS_SHOWN:
             rest = f"they are all in {self._errors.path}" if self._errors else "--errors FILE keeps them all"
             say(f"and {self._rejected - _REJECTIONS_SHOWN:,} more; {rest}")

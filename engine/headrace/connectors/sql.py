@@ -48,7 +48,9 @@ class Database:
             found = sa.Table(table, sa.MetaData(), autoload_with=connection, resolve_fks=False)
             # SQLite's columns hold whatever was put there, so its values are taken as they are.
             columns = [sa.type_coerce(each, sa.types.NULLTYPE) if self.address.file else each for each in found.c]
-            keys = list(found.primary_key) or ([sa.literal_column("rowid")] if limit and self.address.file else [])
+            keys: list[Any] = list(found.primary_key) or (
+                [sa.literal_column("rowid")] if limit and self.address.file else []
+            )
             rows = connection.execute(sa.select(*columns).order_by(*map(sa.desc, keys)).limit(limit)).all()
             cut = len(rows) == limit
             count = connection.execute(sa.select(sa.func.count()).select_from(found)).scalar_one() if cut else len(rows)

@@ -91,9 +91,13 @@ def _csv_strings(texts: pa.Array, delimiter: str) -> pa.Array:
 
 
 def csv_lines(
-    columns: Sequence[pa.Array], types: Sequence[Type], delimiter: str = ",", for_spreadsheet: bool = False
+    columns: Sequence[pa.Array],
+    types: Sequence[Type],
+    delimiter: str = ",",
+    for_spreadsheet: bool = False,
+    spell_nulls: bool = False,
 ) -> pa.Array:
-    """A null is an empty cell, or `null` in a row that would otherwise look blank."""
+    """A null is an empty cell, or `null` with `spell_nulls` or in a row that would otherwise look blank."""
     cells, blank = [], np.ones(len(columns[0]), np.bool_)
     for column, type_ in zip(columns, types, strict=True):
         texts = column if type_.kind == Kind.STRING else _texts(column, type_, as_json=False)
@@ -102,7 +106,9 @@ def csv_lines(
         if for_spreadsheet and type_.kind == Kind.STRING:
             texts = pc.if_else(mask(matching(texts, _FORMULA)), joined("'", texts), texts)
         cells.append(_csv_strings(texts, delimiter) if type_.kind in (Kind.STRING, Kind.LIST) else texts)
-    if blank.any():
+    if spell_nulls:
+        cells = [pc.coalesce(texts, literal("null")) if texts.null_count else texts for texts in cells]
+    elif blank.any():
         cells = [pc.if_else(mask(blank & nulls_of(texts)), literal("null"), texts) for texts in cells]
     return pc.binary_join_element_wise(
         *cells[:-1], joined(cells[-1], "\n"), literal(delimiter), null_handling="replace"

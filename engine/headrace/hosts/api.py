@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from headrace.flow.checking import Plan, check_flow
 from headrace.flow.feeds import Feed
 from headrace.flow.graph import Flow
 from headrace.hosts.driving import Driver
+from headrace.hosts.durable.driver import DurableDriver
+from headrace.hosts.durable.keeping import Keeping
 from headrace.hosts.feeds import folder_of, open_feed, open_table
 from headrace.hosts.live import LiveApp, Moment, read_argument
 from headrace.hosts.playing import Player
@@ -59,6 +61,9 @@ def run(
     clock: Moment | None = None,
     keep_open: bool = False,
     on_error: Callable[[Rejection], None] | None = None,
+    state: str | os.PathLike[str] | None = None,
+    fresh: bool = False,
+    allow_outside: bool = False,
 ) -> dict[str, pa.Table]:
     """Take tables through a flow, and give a table for each output. With no `inputs`, play its saved feeds.
 
@@ -80,8 +85,10 @@ def run(
 
     start_time = read_argument("clock", clock)
     options: dict[str, Any] = {"time_fields": time_fields, "on_notice": _warn, "engine": engine, "stamps": False}
+    options["keeping"] = Keeping(Path(state) if state else None, fresh, allow_outside)
     with (
-        Driver(plan, collect, on_error or keep, virtual=True, start=start_time, **options) as driver,
+        DurableDriver(plan, collect, on_error or keep, virtual=True, start=start_time, **options) as driver,
+        driver.together() if driver.durable and plan.outputs else nullcontext(),  # a crash would lose the results
         ExitStack() as files,
     ):
         tracks = _tracks(driver, plan.flow.feeds if inputs is None else inputs, time_fields or {}, files)
@@ -119,9 +126,13 @@ def start(
     engine: Engine = "auto",
     time_fields: Mapping[str, str] | None = None,
     on_error: Callable[[Rejection], None] | None = None,
+    state: str | os.PathLike[str] | None = None,
+    fresh: bool = False,
+    allow_outside: bool = False,
 ) -> LiveApp:
     """The clock is the wall's, unless `clock` gives a time to start a virtual one at, or an input has a time field.
 
     A rejected row goes to `on_error`, or else raises `RowsRejected`. Either way, the application goes on.
     """
-    return LiveApp(_plan(flow), read_argument("clock", clock), time_fields, engine, on_error, _warn)
+    keeping = Keeping(Path(state) if state else None, fresh, allow_outside)
+    return LiveApp(_plan(flow), read_argument("clock", clock), time_fields, engine, on_error, _warn, keeping)

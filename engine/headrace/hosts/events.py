@@ -42,7 +42,8 @@ def open_events(path: Path, driver: Driver) -> Track:
         lines = list(texts)
         return events_batch(driver, list(texts.values()), lambda entry: f"{stream.name}, line {lines[entry]}"), progress
 
-    return Track(stream.name, jobs(), timed=True, close=stream.close, live=stream.live, strict=True)
+    file = None if stream.live else path
+    return Track(stream.name, jobs(), timed=True, close=stream.close, live=stream.live, strict=True, file=file)
 
 
 def events_batch(driver: Driver, events: Sequence[Any], origin: Callable[[int], str]) -> Batch:

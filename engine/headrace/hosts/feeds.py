@@ -69,7 +69,8 @@ def open_feed(name: str, declared: Input, feed: Feed, folder: Path, needs_times:
     """`needs_times` is the driver's `needs_clock`. Raises `HeadraceError` if the feed does not fit the input."""
     source = _open(name, declared, feed, folder, needs_times)
     endless = not feed.rows if feed.source == "generator" else feed.loop and not source.live
-    return Track(name, _parts(name, source), source.timed, source.close, endless, source.live)
+    file = None if feed.source == "generator" or endless or source.live else folder / feed.file
+    return Track(name, _parts(name, source), source.timed, source.close, endless, source.live, file=file)
 
 
 def open_table(name: str, declared: Input, data: Any, feed: Feed, needs_times: bool = False) -> Track:

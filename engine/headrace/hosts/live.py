@@ -9,7 +9,9 @@ from typing import Any, Self
 
 from headrace.connectors.rows import SIGN_TEXTS, BadRow, read_sign, sign_column
 from headrace.flow.checking import Plan
-from headrace.hosts.driving import Driver, wall_time
+from headrace.hosts.driving import wall_time
+from headrace.hosts.durable.driver import DurableDriver
+from headrace.hosts.durable.keeping import Keeping
 from headrace.runtime.application import Stopped
 from headrace.runtime.batches import Emitted, Rejection, RowsRejected
 from headrace.runtime.tiers import Engine
@@ -45,6 +47,7 @@ class LiveApp:
         engine: Engine,
         on_error: Callable[[Rejection], None] | None,
         on_notice: Callable[[str], None],
+        keeping: Keeping,
     ) -> None:
         self._on_error = on_error
         self._subscribers: dict[str, list[Callable[[Row], None]]] = defaultdict(list)
@@ -55,10 +58,11 @@ class LiveApp:
         self._lock = threading.RLock()
         self._changed = threading.Condition(self._lock)
         self._wake: int | None = None  # what the timer thread waits for
-        self._driver = Driver(
+        self._driver = DurableDriver(
             plan,
             self._collect,
             self._rejections.append,
+            keeping=keeping,
             start=clock,
             time_fields=time_fields,
             on_notice=on_notice,

@@ -23,6 +23,7 @@ class Cursor:
     def __init__(self, track: Track) -> None:
         self.track, self.reader = track, Reader(track)
         self.entries = 0  # taken so far
+        self.skipped = 0  # how many to pass over, as an earlier run has played them
         self.ended = False
         self._batch, self._place = Batch({}), 0
         self._taken: dict[str, int] = {}
@@ -51,6 +52,8 @@ class Cursor:
             self._batch, progress = part or (Batch({}), 1.0)
             self._place, self._taken, self._keys = 0, dict.fromkeys(self._batch.rows, 0), None
             self._span = (self._span[1] or 0.0, progress)
+            if self.entries < self.skipped and self.left:
+                self.take(min(self.skipped - self.entries, len(self.keys)))
         return not self.ended
 
     @property

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 from headrace.connectors.chunks import NO_TIME
 from headrace.hosts.driving import Driver
+from headrace.hosts.durable.bookmarks import Bookmarks
+from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.merging import Cursor, Merge
 from headrace.hosts.tracks import Track, Waiting
+from headrace.runtime.batches import Batch
 from headrace.values.times import SECOND
 
 _FIRST_SIZE, _LARGEST_SIZE = 64, 2**17  # entries played at once
@@ -46,6 +49,7 @@ class Player:
         self.paused = self.done = False
         self._merge, self._timer = Merge(tracks), timer
         self._strict = any(track.strict for track in tracks)
+        self._bookmarks: Bookmarks | None = None
         self._size = _FIRST_SIZE
         self._paced: Pace | None = None  # the pace that the next three were reckoned for
         self._reckoned = self._credit = 0.0  # when, and how many rows were then due
@@ -80,7 +84,7 @@ class Player:
             if not batch:
                 return self._wait(cursors, until)
             self._credit -= len(batch)
-            driver.play(batch, self._strict)
+            self._play(driver, batch)
             self._fit_size(len(batch), (now := self._timer()) - started, seconds)
             if (started := now) >= deadline:
                 return 0.0
@@ -92,12 +96,17 @@ class Player:
         self.paused, self._paced, self._reached = True, None, None
         try:
             if cursors := [] if self.done else self._playing(driver, 1.0):
-                driver.play(self._merge.take(cursors, 1), self._strict)
+                self._play(driver, self._merge.take(cursors, 1))
         except Waiting:
             return False
         return bool(cursors)
 
+    def _play(self, driver: Driver, batch: Batch) -> None:
+        (self._bookmarks or driver).play(batch, self._strict)
+
     def _playing(self, driver: Driver, timeout: float) -> list[Cursor]:
+        if not self._bookmarks and isinstance(driver, DurableDriver) and driver.durable:
+            self._bookmarks = Bookmarks(driver, self._merge.cursors)
         if driver.virtual and not driver.app.started and (first := self._merge.next_time(timeout)) is not None:
             driver.advance_to(first)  # rows without times belong at the start, not in 1970
         cursors = self._merge.playing(timeout)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Track:
     live: bool = False  # reading may wait for a person or another program
     in_memory: bool = False  # there is nothing to gain by reading ahead
     strict: bool = False  # its time may never run backwards
+    file: Path | None = None  # where its entries are exactly those of a file, so that a restart can pass over them
 
 
 def batch_of(stream: str, chunk: Chunk) -> Part:

@@ -139,16 +139,12 @@ class DurableDriver(Driver):
     def finish(self, keep_open: bool = False) -> dict[str, str]:
         if not self.ledger:
             return super().finish(keep_open)
-        super().finish(keep_open=True)
-        if keep_open:
-            return {}
-        with self._changing():
-            self._commit(self.ledger, checkpoint=True)
-        self._sealed = True
-        return self.ledger.end_input(self._app.finish)
+        with self.together():
+            super().finish(keep_open=True)
+            return {} if keep_open else self.ledger.end_input(self._app.finish)
 
     def close(self) -> None:
         with self._closing:
             sealed, self._sealed = self._sealed or self._depth > 0, True
-            if self.ledger and not sealed:
+            if self.ledger and not sealed and not self.ledger.checkpointed:
                 self._commit(self.ledger, checkpoint=True)

@@ -27,7 +27,7 @@ class StateFolder:
         self._checkpoint, self._journal_path, lock = (path / name for name in STATE_FILES)
         self._journal: BufferedWriter | None = None
         self._mark = b""  # ties the journal's records to their checkpoint
-        self._checkpoint_bytes = self._journal_bytes = self._journal_records = 0
+        self._checkpoint_bytes = self._journal_bytes = self.journal_records = 0
         self._lock = FileLock(lock, thread_local=False)
         with self._plain_faults():
             path.mkdir(0o700, parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ class StateFolder:
     @property
     def wants_checkpoint(self) -> bool:
         """A large checkpoint is written more seldom, so that its cost for each row stays the same."""
-        weight = max(self._journal_bytes, self._journal_records * _JOURNAL_BYTES // _JOURNAL_RECORDS)
+        weight = max(self._journal_bytes, self.journal_records * _JOURNAL_BYTES // _JOURNAL_RECORDS)
         return weight >= max(_JOURNAL_BYTES, 2 * self._checkpoint_bytes)
 
     def append(self, record: Record) -> None:
@@ -65,7 +65,7 @@ class StateFolder:
             self._journal_bytes += self._journal.write(frame(record | {"mark": self._mark}))
             self._journal.flush()
             os.fsync(self._journal.fileno())
-        self._journal_records += 1
+        self.journal_records += 1
 
     def write_checkpoint(self, record: Record) -> None:
         self._mark = os.urandom(8)
@@ -78,7 +78,7 @@ class StateFolder:
             self._replace(self._checkpoint, content)
             self._replace(self._journal_path, HEADING)
             self._journal = self._journal_path.open("ab")
-        self._checkpoint_bytes, self._journal_bytes, self._journal_records = len(content), 0, 0
+        self._checkpoint_bytes, self._journal_bytes, self.journal_records = len(content), 0, 0
 
     def _replace(self, path: Path, content: bytes) -> None:
         with replacing(path) as draft:

@@ -18,7 +18,6 @@ from headrace.operators.table_input import TableInput
 from headrace.operators.table_output import TableOutput
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Emitted
-from headrace.values.problems import HeadraceError
 
 if TYPE_CHECKING:
     from headrace.hosts.durable.tables import Tables
@@ -54,6 +53,7 @@ class Ledger:
         self._new_notes: dict[str, Any] = {}
         self._unwritten = 0
         self._ended = False
+        self._final: Record | None = None  # the checkpoint to end with, once the input has ended
 
     # Starting
 
@@ -132,6 +132,11 @@ class Ledger:
     def tables_behind(self) -> bool:
         return any(sink.unwritten for sink in self.sinks.values())
 
+    @property
+    def checkpointed(self) -> bool:
+        """Whether the checkpoint alone holds everything."""
+        return self._moves == [] and not self._new_notes and not (self.folder and self.folder.journal_records)
+
     def commit(self, checkpoint: bool = False) -> None:
         if self.folder and (checkpoint or self._moves is None or self.folder.wants_checkpoint):
             self._write_checkpoint()
@@ -143,20 +148,17 @@ class Ledger:
 
     def end_input(self, finish: Callable[[], dict[str, str]]) -> dict[str, str]:
         """Close the last windows. The state keeps them open, unless a row is appended: that cannot be taken back."""
-        held = finish()
+        appenders = [sink for sink in self.sinks.values() if isinstance(sink, Appender)]
+        appended, self._final = [sink.added for sink in appenders], self._checkpoint() if self.folder else None
+        held, self._moves = finish(), None
         for sink in self.sinks.values():
             sink.settle(None)
-        if any(isinstance(sink, Appender) and sink.unwritten for sink in self.sinks.values()):
-            self._ended = True
-            self._write_checkpoint()
-        if self.tables:
-            self.tables.write()
+        if appended != [sink.added for sink in appenders]:
+            self._ended, self._final = True, None
         return held
 
-    def _write_checkpoint(self) -> None:
-        if not self.folder:
-            return
-        checkpoint: Record = {
+    def _checkpoint(self) -> Record:
+        return {
             "owner": self._owner,
             "outline": self._outline,
             "ended": self._ended,
@@ -164,8 +166,8 @@ class Ledger:
             "tables": {name: part.save() for name, part in (self.sinks | self._references).items()},
             "notes": self.notes,
         }
-        try:
-            self.folder.write_checkpoint(checkpoint)
-        except (OverflowError, TypeError) as error:
-            raise HeadraceError(f"{self.folder.path}: this flow's state cannot be saved: {error}") from None
+
+    def _write_checkpoint(self) -> None:
+        if self.folder:
+            self.folder.write_checkpoint(self._final or self._checkpoint())
         self._moves, self._new_notes, self._unwritten = [], {}, 0

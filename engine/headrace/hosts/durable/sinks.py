@@ -130,7 +130,7 @@ class Appender(Sink):
         return bool(self.rows)
 
     def save(self) -> dict[str, Any]:
-        return super().save() | {"rows": self.rows}
+        return super().save() | {"rows": self.rows.copy()}
 
     def restore(self, saved: dict[str, Any]) -> None:
         super().restore(saved)

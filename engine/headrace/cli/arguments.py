@@ -1,0 +1,12 @@
+"""What several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+App = Annotated[Path, Argument(metavar="APP", help="A flow file, or an app in another language.", readable=False)]
+EngineName = Annotated[Literal["auto", "python", "native"], Option(help="native waits for the compiler.")]
+State = Annotated[Path | None, Option(metavar="DIR", help="Keep state here, and continue from it.", readable=False)]
+Fresh = Annotated[bool, Option("--fresh", help="Discard the saved state, and empty the global tables.")]
+AllowOutside = Annotated[bool, Option("--allow-outside", help="Let the app use databases outside its own folder.")]

@@ -1,0 +1,1 @@
+"""A flow served over HTTP, and the client that talks to it."""

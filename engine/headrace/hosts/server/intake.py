@@ -1,0 +1,186 @@
+"""The body of an enqueue as batches. Whatever is wrong with a line, the lines around it go through."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from headrace.connectors.chunks import NO_TIME, Chunk, Picks, Reading, Source, Target, make_chunk, pick_by_name
+from headrace.connectors.delimited import Delimited
+from headrace.connectors.json_lines import JsonLines, numbered_lines, parse_line
+from headrace.connectors.records import Dialect, Record, split_records
+from headrace.connectors.rows import RowReader, find_name, sign_column
+from headrace.connectors.spellings import Spelling
+from headrace.connectors.streams import ByteStream, count_lines
+from headrace.connectors.vectors import bytes_of, mask
+from headrace.connectors.writers import csv_header
+from headrace.hosts.driving import Driver
+from headrace.kernel.driver import NO_SOURCE
+from headrace.runtime.batches import Batch
+from headrace.values.problems import HeadraceError, unknown
+
+_FEW_BYTES = 1024  # which are quicker to read a line at a time
+_COMMAS = Dialect()
+Entry = tuple[str, Sequence[Any]]  # an input, and a value for each field followed by the sign
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Whole lines."""
+
+    data: bytes
+    stream: str = ""  # if blank, each line names its own
+    json: bool = False
+    first: int = 1  # the number of the first
+    header: str = ""  # the CSV line that names the columns, which is not among them
+
+
+def line_of(origin: str) -> int:
+    return int(origin.rpartition(" ")[2])
+
+
+class _Held(ByteStream):
+    def __init__(self, data: bytes) -> None:
+        self.name, self.ended, self.live, self._rest, self._size = "", True, False, data, 0
+
+
+class Intake:
+    def __init__(self, driver: Driver) -> None:
+        self._targets: dict[str, Target] = {}
+        for name, declared in driver.inputs.items():
+            reading = Reading(
+                header="yes",
+                delimiter="comma",
+                decimal="point",
+                time_unit=declared.time_unit,
+                time_column=driver.time_fields.get(name, ""),
+            )
+            self._targets[name] = Target(declared.types, declared.relation, reading, driver.needs_clock)
+        self._readers = {name: RowReader(target.schema) for name, target in self._targets.items()}
+
+    def with_header(self, lines: Lines) -> Lines:
+        """The first line is one if it names every field."""
+        if lines.json or not lines.stream or not (records := split_records(lines.data, _COMMAS, most=1))[0]:
+            return lines
+        ([record], end), schema = records, self._targets[lines.stream].schema
+        if not all(len(find_name(field, record.texts)) == 1 for field in schema):
+            return lines
+        header = lines.data[:end].decode(errors="replace").strip()
+        return replace(lines, data=lines.data[end:], first=lines.first + count_lines(lines.data[:end]), header=header)
+
+    def batches(self, lines: Lines) -> list[Batch]:
+        """Raises `HeadraceError` for a header that does not fit."""
+        if lines.header or (lines.stream and len(lines.data) > _FEW_BYTES and not self._targets[lines.stream].relation):
+            try:
+                return list(self._in_bulk(lines))
+            except HeadraceError:
+                if lines.header:
+                    raise
+        if lines.json:
+            found = [
+                (line, partial(self._json, lines.stream, text))
+                for line, text in numbered_lines(lines.data, lines.first)
+            ]
+        else:
+            records, _ = split_records(lines.data, _COMMAS, lines.first)
+            found = [(record.line, partial(self._csv, lines.stream, record)) for record in records if not record.blank]
+        entries: list[Entry | str] = []
+        for _, read in found:
+            try:
+                entries.append(read())
+            except ValueError as error:
+                entries.append(str(error))
+        return [self._mixed(lines.stream, entries, [line for line, _ in found])]
+
+    def _in_bulk(self, lines: Lines) -> Iterator[Batch]:
+        target, source = self._targets[lines.stream], Source()
+        if lines.json:
+            source, skipped = JsonLines(_Held(lines.data), target), 0
+        else:
+            header = f"{lines.header}\n".encode() if lines.header else bytes_of(csv_header(target.schema)).tobytes()
+            source, skipped = Delimited(held := _Held(header), target), count_lines(header)
+            held.put_back(lines.data)
+        for job in source.jobs():
+            chunk = job()
+            origin = partial(_shifted, chunk, lines.first - 1 - skipped)
+            yield _batch(len(chunk.rows), {lines.stream: (chunk, slice(None))}, {}, origin)
+
+    def _csv(self, stream: str, record: Record) -> Entry:
+        if record.fault:
+            raise ValueError(record.fault)
+        try:
+            cells = [None if cell is None else cell.decode() for cell in record.cells]
+        except UnicodeDecodeError:
+            raise ValueError("it is not UTF-8 text") from None
+        stream = stream or self._named(cells.pop(0))
+        target, sign = self._targets[stream], None
+        while len(cells) > len(target.schema) and cells[-1] is None and cells[0] not in ("+", "-"):
+            cells.pop()
+        if target.relation and len(cells) == len(target.schema) + 1:
+            sign = cells.pop(0 if cells[0] in ("+", "-") else -1)
+        return stream, [*self._readers[stream].in_order(cells), sign or "+"]
+
+    def _json(self, stream: str, text: bytes) -> Entry:
+        row, sign = parse_line(text), "+"
+        if not stream:
+            if not isinstance(row, dict) or "row" not in row:
+                raise ValueError('with no stream named, a line looks like {"stream": "Name", "row": {...}}')
+            stream, row, sign = self._named(row.get("stream")), row["row"], row.get("sign", sign)
+        if (target := self._targets[stream]).relation and isinstance(row, dict):
+            sign = row.pop(sign_column(target.schema), sign)
+        if sign != "+" and not target.relation:
+            raise ValueError(f"{stream} is a stream, and only a relation's rows can leave")
+        return stream, [*self._readers[stream].in_order(row), sign]
+
+    def _named(self, name: object) -> str:
+        if not isinstance(name, str) or name not in self._targets:
+            raise ValueError(
+                f"with no stream named, each line names its own: {unknown('input', str(name), self._targets)}"
+            )
+        return name
+
+    def _mixed(self, stream: str, entries: Sequence[Entry | str], lines: Sequence[int]) -> Batch:
+        places, rows, refused = defaultdict(list), defaultdict(list), {}
+        for index, entry in enumerate(entries):
+            if isinstance(entry, str):
+                refused[index] = stream, entry
+            else:
+                places[entry[0]].append(index)
+                rows[entry[0]].append(entry[1])
+        chunks = {name: (self._chunk(name, rows[name]), places[name]) for name in rows}
+        return _batch(len(entries), chunks, refused, lambda entry: f"line {lines[entry]}")
+
+    def _chunk(self, stream: str, rows: Sequence[Sequence[Any]]) -> Chunk:
+        target = self._targets[stream]
+        picks: Picks = pick_by_name([*target.schema, sign_column(target.schema)], target)
+        columns = {index: [row[index] for row in rows] for index in picks.used}
+        return make_chunk(columns, target, picks, Spelling(target.reading.time_unit), str)
+
+
+def _shifted(chunk: Chunk, by: int, entry: int) -> str:
+    return f"line {line_of(chunk.origin(entry)) + by}"
+
+
+def _batch(
+    count: int, chunks: Mapping[str, tuple[Chunk, Any]], refused: dict[int, tuple[str, str]], origin: Any
+) -> Batch:
+    """Each input's chunk comes with the places of its entries among all."""
+    sources, times = np.full(count, NO_SOURCE), np.full(count, NO_TIME)
+    rows, signs = {}, {}
+    for number, (name, (chunk, places)) in enumerate(chunks.items()):
+        sources[places] = number
+        rows[name], kept = chunk.rows, np.ones(len(chunk.rows), np.bool_)
+        if chunk.refused:
+            kept[list(chunk.refused)] = False
+            rows[name], entries = chunk.rows.filter(mask(kept)), np.arange(count)[places]
+            refused |= {int(entries[entry]): (name, cause) for entry, cause in chunk.refused.items()}
+        if chunk.times is not None:
+            times[places] = chunk.times
+        if chunk.signs is not None:
+            signs[name] = chunk.signs[kept]
+    sources[list(refused)] = NO_SOURCE
+    timed = any(chunk.times is not None for chunk, _ in chunks.values())
+    return Batch(rows, sources if refused or len(rows) != 1 else None, times if timed else None, signs, refused, origin)
