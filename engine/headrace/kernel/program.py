@@ -1,6 +1,6 @@
 """A built kernel, and what a tier must be able to do with one."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -54,7 +54,7 @@ class Machine(Protocol):
     def tidy(self) -> None:
         """Called between batches, once the outputs are drained."""
 
-    def bytes_held(self, node: str) -> int: ...
+    def bytes_of(self, held: Iterable[Rows[Any]]) -> int: ...
 
     def column(self, rows: Rows[Any], within: tuple[str, ...]) -> Any:
         """A copy of one scalar of every item: a list, or a numpy or Arrow array."""

@@ -1,11 +1,11 @@
 """The Python tier: CPython runs the kernel's source over the program's own objects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from operator import attrgetter
 from typing import Any
 
-from headrace.kernel.layout import Path, columns_of, members
+from headrace.kernel.layout import Path, columns_of
 from headrace.kernel.program import Column, Listener, Program, Slot
 from headrace.kernel.state import Rows
 from headrace.values.arrays import raw_values
@@ -55,10 +55,9 @@ class PythonMachine:
     def tidy(self) -> None:
         pass
 
-    def bytes_held(self, node: str) -> int:
+    def bytes_of(self, held: Iterable[Rows[Any]]) -> int:
         """Roughly: a pointer and a boxed number for each scalar."""
-        held = (value for path, _, _, value in members(self._program) if path[0] == node)
-        return sum(32 * len(rows) * len(list(columns_of(rows))) for rows in held if isinstance(rows, Rows))
+        return sum(32 * len(rows) * len(list(columns_of(rows))) for rows in held if rows)
 
     def column(self, rows: Rows[Any], within: Path) -> list[Any]:
         return list(map(attrgetter(".".join(within)), rows) if within else rows)

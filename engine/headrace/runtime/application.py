@@ -9,9 +9,10 @@ import numpy as np
 from headrace.flow.building import build_program
 from headrace.flow.checking import Plan
 from headrace.kernel.driver import NO_SOURCE
-from headrace.kernel.program import Port, Snapshot, Status
+from headrace.kernel.layout import members
+from headrace.kernel.program import Port, Program, Snapshot, Status
 from headrace.kernel.snapshots import describe_nodes, restore_snapshot, take_snapshot
-from headrace.kernel.state import NEVER
+from headrace.kernel.state import NEVER, Rows
 from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine, Tiers
 from headrace.values.arrays import raw_values
@@ -164,7 +165,12 @@ class Application:
         return {name: reporters[name](self.tiers.machine) for name in self.plan.stages if name in reporters}
 
     def bytes_held(self, node: str) -> int:
-        return self.tiers.machine.bytes_held(node)
+        held = (value for path, _, _, value in members(self._program) if path[0] == node and isinstance(value, Rows))
+        return self.tiers.machine.bytes_of(held)
+
+    @property
+    def program(self) -> Program:
+        return self._program
 
     def snapshot(self) -> Snapshot:
         return take_snapshot(self._program, self.tiers.machine)

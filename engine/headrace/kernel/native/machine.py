@@ -1,7 +1,7 @@
 """The native tier: machine code runs the kernel over flat memory, which numpy arrays own."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -127,8 +127,7 @@ class NativeMachine:
     def grow(self, rows: Rows[Any], size: int) -> None:
         self._resize(self._offset(rows), size)
 
-    def bytes_held(self, node: str) -> int:
-        held = (value for path, _, _, value in members(self._program) if path[0] == node and isinstance(value, Rows))
+    def bytes_of(self, held: Iterable[Rows[Any]]) -> int:
         return sum(self._arrays[offset].nbytes for offset in map(self._offset, held) if offset in self._arrays)
 
     # Columns
