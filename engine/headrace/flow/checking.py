@@ -85,7 +85,7 @@ def sources_first(flow: Flow) -> list[str]:
     readers = defaultdict(list)
     unmet = []
     for index, node in enumerate(flow.nodes.values()):
-        feeders = {source.node for source in node.sources if source}
+        feeders = {source.node for source in node.sources if source} | set(_linked(flow, node))
         unmet.append(len(feeders))
         for feeder in feeders:
             readers[feeder].append(index)
@@ -100,11 +100,18 @@ def sources_first(flow: Flow) -> list[str]:
     return order
 
 
+def _linked(flow: Flow, node: Node) -> list[str]:
+    """The nodes that its settings name. One that has inputs is a mistake, which the operator reports."""
+    named = (name for name in node.operator.links().values() if name in flow.nodes)
+    return [name for name in named if flow.nodes[name].operator.entry.inputs == (0, 0)]
+
+
 def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) -> None:
     operator, (fewest, _) = node.operator, node.operator.entry.inputs
     wired = [source for source in node.sources if source]
     sources = tuple(source for source in wired if source.node not in plan.idle)
-    if node.disabled or (len(sources) < len(wired) and len(sources) < fewest):
+    linked = _linked(plan.flow, node)
+    if node.disabled or plan.idle.intersection(linked) or (len(sources) < len(wired) and len(sources) < fewest):
         plan.idle.add(name)
         return
     if len(sources) < fewest:
@@ -117,6 +124,9 @@ def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) ->
             plan.waiting[name] = plan.waiting.get(source.node, source.node)
             return
     plan.sources[name] = sources
+    if faulty := [other for other in linked if other not in plan.stages]:
+        plan.waiting[name] = faulty[0]
+        return
     inputs = plan.wires_into(name)
     with within("from"):
         for wire in inputs:

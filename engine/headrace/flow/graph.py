@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from headrace.flow.feeds import Feed
 from headrace.operators.operator import Operator
@@ -73,9 +74,15 @@ class Flow:
         def follow(source: Source | None) -> Source | None:
             return Source(name, source.port) if source and (name := rename(source.node)) else None
 
+        def moved(node: Node) -> Node:
+            # The name of a node that is removed stays, so that the checker can say what is missing.
+            links: dict[str, Any] = {key: rename(name) or name for key, name in node.operator.links().items()}
+            operator = replace(node.operator, **links) if links else node.operator
+            return replace(node, operator=operator).wired([*map(follow, node.sources)])
+
         return replace(
             self,
-            nodes={new: n.wired([*map(follow, n.sources)]) for old, n in self.nodes.items() if (new := rename(old))},
+            nodes={new: moved(n) for old, n in self.nodes.items() if (new := rename(old))},
             layout={new: position for old, position in self.layout.items() if (new := rename(old))},
             feeds={new: feed for old, feed in self.feeds.items() if (new := rename(old))},
         )

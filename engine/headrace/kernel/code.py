@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from headrace.kernel.driver import Clock, Driver, Host
 from headrace.kernel.program import Handler, Machine, Program
@@ -13,6 +13,7 @@ from headrace.kernel.state import Record, Struct, mix
 from headrace.values.types import Kind, Type
 from headrace.values.wires import PLUS
 
+T = TypeVar("T")
 NO, YES = "False", "True"
 Cause = str | Callable[[Machine, int, int], str]
 
@@ -59,6 +60,7 @@ class Module:
         self._numbers = count()
         self._records: dict[tuple[type, ...], type[Record]] = {}
         self._constants = Struct()
+        self._shared: dict[str, Any] = {}
         self._names: dict[int, str] = {}
         self.program.namespace.update(__name__="kernel", Record=Record, Struct=Struct, mix=mix)
         self.handler(lambda machine, _, __: machine.listener.breathe())
@@ -90,6 +92,13 @@ class Module:
         taken = self.program.parts
         self.program.parts[next(k for n in count() if (k := (node, f"{name}{n or ''}")) not in taken)] = struct
         return self.name_of(struct)
+
+    def shared(self, node: str, make: Callable[[], T]) -> T:
+        """What several nodes need of one: it is made for the first that asks."""
+        if node not in self._shared:
+            self._shared[node] = make()
+        made: T = self._shared[node]
+        return made
 
     def constant(self, raw: Any) -> str:
         setattr(self._constants, name := self.fresh("c"), raw)

@@ -8,9 +8,10 @@ from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import Record
 from headrace.kernel.tables import Keyed, KeyedRow
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.schemas import declared_schema
 from headrace.operators.settings import FIELD, FLAG, TYPE, Choice, Named, setting
-from headrace.values.problems import plural, refuse, unknown, within
-from headrace.values.types import TIMESTAMP, Schema, check_field_name, parse_type
+from headrace.values.problems import plural, refuse, unknown
+from headrace.values.types import TIMESTAMP, Schema
 from headrace.values.wires import Leaving, Wire
 
 TIME_UNITS = Choice({"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"})
@@ -43,11 +44,7 @@ class Input(Operator):
 
     @cached_property
     def types(self) -> Schema:
-        types = {}
-        for name, text in self.schema.items():
-            with within("schema", name):
-                types[check_field_name(name)] = parse_type(text)
-        return types
+        return declared_schema(self.schema)
 
     def check(self, around: Surroundings) -> Stage:
         if not self.types:

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from headrace.expressions.scope import Scope
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.settings import NodeName, settings_of
 from headrace.values.problems import Problem, SettingPath, refuse
 from headrace.values.wires import Leaving, Wire
 
@@ -62,6 +63,15 @@ class Operator:
     def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
         """What the expression at `setting` may name. It never raises, however unfinished the other settings are."""
         return Scope(inputs[0].schema, repeatable=inputs[0].leaving.matched) if inputs else Scope()
+
+    def scope_among(self, setting: SettingPath, around: Surroundings) -> Scope:
+        """The same, for an operator whose expressions also see a node that it names."""
+        return self.scope(setting, around.inputs)
+
+    def links(self) -> dict[str, str]:
+        """The nodes that it names, by setting."""
+        naming = (name for name, each in settings_of(type(self)).items() if isinstance(each.shape, NodeName))
+        return {name: getattr(self, name) for name in naming}
 
     def check(self, around: Surroundings) -> Stage:
         """Raises `FlowError`, naming the setting at fault."""

@@ -1,12 +1,20 @@
-"""Bringing the rows of several inputs to one schema."""
+"""Schemas as users declare them, and bringing the rows of several inputs to one schema."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from headrace.expressions.functions import widen
 from headrace.kernel.code import Code, Row
-from headrace.values.problems import refuse
-from headrace.values.types import Schema, Type, common_type
+from headrace.values.problems import refuse, within
+from headrace.values.types import Schema, Type, check_field_name, common_type, parse_type
 from headrace.values.wires import Wire
+
+
+def declared_schema(texts: Mapping[str, str]) -> Schema:
+    types = {}
+    for name, text in texts.items():
+        with within("schema", name):
+            types[check_field_name(name)] = parse_type(text)
+    return types
 
 
 def merged_schema(inputs: Sequence[Wire], *, strict: bool) -> Schema:

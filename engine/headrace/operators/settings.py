@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from headrace.values.problems import SettingPath, refuse, shorten, unknown, within
 
 S = TypeVar("S")
-Role = Literal["text", "name", "expression", "amount", "field", "type"]
+Role = Literal["text", "name", "expression", "amount", "field", "type", "node"]
 
 
 class Shape:
@@ -50,6 +50,14 @@ class Text(Shape):
             if str(number) == value and "e" not in repr(number):
                 return number
         return value
+
+
+@dataclass(frozen=True)
+class NodeName(Text):
+    """The name of another node, which has no inputs. It follows when that node is renamed."""
+
+    role: Role = "node"
+    type: str = ""  # of that node's operator
 
 
 @dataclass(frozen=True)

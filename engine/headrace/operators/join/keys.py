@@ -1,12 +1,12 @@
 """The equalities of a join's predicate, which a hash index can serve."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.functions import converted
 from headrace.expressions.scope import Expression, Scope
 from headrace.expressions.syntax import Call, Tree
+from headrace.operators.conditions import conjuncts
 from headrace.values.types import NULL, common_type
 
 
@@ -14,14 +14,6 @@ from headrace.values.types import NULL, common_type
 class _Operand:
     expression: Expression
     sides: set[str]
-
-
-def _conjuncts(tree: Tree) -> Iterator[Tree]:
-    if isinstance(tree, Call) and tree.function == "and":
-        for argument in tree.arguments:
-            yield from _conjuncts(argument)
-    else:
-        yield tree
 
 
 def _operand(tree: Tree, scope: Scope) -> _Operand:
@@ -32,7 +24,7 @@ def _operand(tree: Tree, scope: Scope) -> _Operand:
 def join_keys(predicate: Tree, scope: Scope) -> dict[str, list[Expression]]:
     """For each side, expressions of its row alone, whose values must be equal for a pair to match."""
     keys: dict[str, list[Expression]] = {side: [] for side in scope.sides}
-    for test in _conjuncts(predicate):
+    for test in conjuncts(predicate):
         if isinstance(test, Call) and test.function == "==":
             a, b = (_operand(argument, scope) for argument in test.arguments)
             shared = common_type(a.expression.type, b.expression.type)

@@ -1,0 +1,3 @@
+from headrace.operators.pattern.operator import Pattern
+
+__all__ = ["Pattern"]

@@ -1,0 +1,3 @@
+from headrace.operators.query.operator import Query
+
+__all__ = ["Query"]

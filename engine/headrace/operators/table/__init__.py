@@ -1,0 +1,3 @@
+from headrace.operators.table.operator import Table
+
+__all__ = ["Table"]
