@@ -62,6 +62,8 @@ class Contents(Struct):
             self.owed = True
         elif self.due == NEVER and not self.owed:  # nothing is due while the relation is empty
             self.wait_from(max(self.clock.now, self.last_shown + 1))
+            if self.clock.tick and self.due == self.clock.now:  # the tick may be ending, with its timers past
+                self.on_timer()
 
     def wait_from(self, time: int) -> None:
         self.due = time + -time % self.every
