@@ -56,7 +56,8 @@ def run_case(path, folder, engine="python", via_flow=False):
         assert case["rejects"] in done.err
         return
     if via_flow:
-        assert headrace("convert", app, app := converted).status == 0
+        assert headrace("convert", app, converted).status == 0
+        app = converted
     events = written(folder / "events.jsonl", "".join(f"{json.dumps(event)}\n" for event in case["events"]))
     ending = [] if case.get("ends") else ["--keep-open"]
     done = headrace("run", app, "--events", events, "--start", 0, "--format", "jsonl", "--engine", engine, *ending)

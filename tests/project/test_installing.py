@@ -64,7 +64,7 @@ def test_an_install_works_outside_the_checkout(way, repository, tmp_path):
     venv.create(home := tmp_path / "venv")
     python = home / "bin/python"
     output_of(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", source)
-    # The libraries are borrowed from this environment, which saves fetching them again. Its own .pth files are not read.
+    # The libraries are borrowed from this environment, which saves fetching them again.
     next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(sysconfig.get_path("purelib"))
     private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME", "HEADRACE_CACHE"), str(tmp_path))
     outside = {"cwd": tmp_path, "env": os.environ | private | {"QT_QPA_PLATFORM": "offscreen"}}

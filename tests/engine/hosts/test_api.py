@@ -1,0 +1,121 @@
+import queue
+import threading
+from datetime import UTC, datetime
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import headrace
+from tests.engine.command import counting_flow, echo_flow, written
+
+COLUMNS = {"Symbol": ["a", None], "price": [1, 2], "extra": [0, 0]}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        pa.table,
+        pa.record_batch,
+        pd.DataFrame,
+        pl.DataFrame,
+        pl.LazyFrame,
+        dict,
+        lambda data: pa.table(data).to_pylist(),
+    ],
+)
+def test_tables_of_every_kind(tmp_path, make):
+    flow = headrace.load(echo_flow(tmp_path, "symbol: string, price: double"))
+    assert headrace.run(flow, {"In": make(COLUMNS)})["Out"] == pa.table({"symbol": ["a", None], "price": [1.0, 2.0]})
+
+
+def test_a_frame_s_index_and_mixed_objects(tmp_path):
+    frame = pd.DataFrame({"v": [1, "2", None]}, index=pd.date_range("2026-03-04", periods=3, name="t"))
+    rows = headrace.run(echo_flow(tmp_path, "t: timestamp, v: int"), {"In": frame})["Out"].to_pylist()
+    assert rows[1:] == [
+        {"t": datetime(2026, 3, 5, tzinfo=UTC), "v": 2},
+        {"t": datetime(2026, 3, 6, tzinfo=UTC), "v": None},
+    ]
+
+
+def test_rejected_rows_raise_with_the_results(tmp_path):
+    flow, table = echo_flow(tmp_path, "v: int"), pa.table({"v": [1.0, 2.5, 3.0]})
+    with pytest.raises(headrace.RowsRejected, match=r"row 2: .*`2\.5` is not an int") as raised:
+        headrace.run(flow, {"In": table})
+    rejections = []
+    assert raised.value.results == headrace.run(flow, {"In": table}, on_error=rejections.append)
+    assert (raised.value.results["Out"]["v"].to_pylist(), len(rejections)) == ([1, 3], 1)
+
+
+def test_the_clock_of_a_run(tmp_path):
+    flow, table = counting_flow(tmp_path), pa.table({"t": [0] * 3, "v": [0] * 3, "seen": [1, 2, 11]})
+    assert headrace.run(flow, {"In": table}, time_fields={"In": "seen"})["Out"]["n"].to_pylist() == [2, 1]
+    with pytest.warns(headrace.Notice, match="wall clock"):
+        headrace.run(flow, {"In": table})
+
+
+def test_relations_have_a_sign(tmp_path):
+    flow, table = echo_flow(tmp_path, "v: int", "relation: true"), pa.table({"sign": ["+", "-"], "v": [1, 1]})
+    assert headrace.run(flow, {"In": table})["Out"].to_pylist() == table.to_pylist()
+    rows = []
+    with headrace.start(flow) as app:
+        app.subscribe("Out", rows.append)
+        app.send("In", [1])
+        app.send("In", [1], "-")
+    assert rows == table.to_pylist()
+
+
+def test_a_bad_row_raises_and_the_application_goes_on(tmp_path):
+    rows = []
+    with headrace.start(echo_flow(tmp_path, "price: double, n: int")) as app:
+        app.subscribe("Out", rows.append)
+        with pytest.raises(headrace.RowsRejected, match="price: `x` is not a double; n: `y` is not an int"):
+            app.send("In", ["x", "y"])
+        with pytest.raises(headrace.RowsRejected, match="did you mean `price`"):
+            app.send("In", {"prise": 1, "n": 1})
+        app.send("In", {"price": 1})
+    assert rows == [{"price": 1.0, "n": None}]
+    with pytest.raises(headrace.HeadraceError, match="closed"):
+        app.send("In", [1, 1])
+
+
+def test_a_virtual_clock_and_a_subscriber_that_sends(tmp_path):
+    counts = []
+    with headrace.start(counting_flow(tmp_path), clock=0) as app:
+        app.subscribe("Out", counts.append)
+        app.subscribe("Out", lambda row: [app.send("In", [0, 0]) for _ in range(row["n"] + 1)])
+        app.send("In", [0, 0], at=3)
+        app.advance(6)
+        assert counts == []
+        app.advance("1 s")
+        app.advance(10)
+        with pytest.raises(headrace.RowsRejected, match="backwards"):
+            app.send("In", [0, 0], at=3)
+    assert counts == [{"n": 1}, {"n": 2}]
+
+
+def test_the_wall_clock_fires_timers_and_leaves_no_thread(tmp_path):
+    threads, rows = set(threading.enumerate()), queue.Queue()
+    with headrace.start(counting_flow(tmp_path, size=0.02)) as app:
+        app.subscribe("Out", rows.put)
+        app.send("In", [0, 0])
+        assert rows.get(timeout=30) == {"n": 1}
+        with pytest.raises(headrace.HeadraceError, match="wall clock"):
+            app.advance(1)
+    assert set(threading.enumerate()) == threads
+
+
+def test_the_wall_clock_ends_a_tick(tmp_path):
+    text = """format: 1
+tick: 20 ms
+nodes:
+  In: {type: input, relation: true, schema: {v: int}}
+  Total: {type: relation_aggregate, from: In, fields: {total: sum(v)}}
+  Out: {type: output, from: Total}
+"""
+    totals = queue.Queue()
+    with headrace.start(written(tmp_path / "t.flow.yaml", text)) as app:
+        app.subscribe("Out", lambda row: row["total"] and totals.put(row))
+        app.send("In", [5])
+        assert totals.get(timeout=30) == {"sign": "+", "total": 5}
