@@ -64,18 +64,21 @@ def _placing(flow: Flow, part: Flow, origin: Position) -> Flow:
 def _components(flow: Flow) -> list[_Cells]:
     from fast_sugiyama import from_edges  # only when needed: most flows come with a layout
 
-    names = list(flow.nodes)
+    rank = {name: index for index, name in enumerate(flow.nodes)}
+    wires = [(s, name) for name, node in flow.nodes.items() for s in node.sources if s and s.node != name]
+    wires.sort(key=lambda wire: (rank[wire[0].node], wire[0].port))  # the first guess at the order follows this
+    wired = {name for source, reader in wires for name in (source.node, reader)}
+    names = [name for name in flow.nodes if name in wired]
     number = {name: index for index, name in enumerate(names)}
-    edges = {(number[s.node], number[name]) for name in names for s in flow.nodes[name].sources if s and s.node != name}
+    edges = list(dict.fromkeys((number[source.node], number[reader]) for source, reader in wires))
     pitch, found = NODE_HEIGHT + ROW_GAP, []
-    for positions, *_ in from_edges(sorted(edges), vertex_spacing=pitch) if edges else ():
+    for positions, *_ in from_edges(edges, vertex_spacing=pitch) if edges else ():
         real = sorted((index, at) for index, at in positions if index < len(names))  # the rest are bends in wires
         first = max(level for _, (_, level) in real)
         cells = {names[index]: (round((first - level) / pitch), middle) for index, (middle, level) in real}
         found.append(_upright(cells, flow))
-    wired = {name for cells in found for name in cells}
-    found += [{name: (0, 0.0)} for name in names if name not in wired]
-    return sorted(found, key=lambda cells: number[next(iter(cells))])
+    found += [{name: (0, 0.0)} for name in flow.nodes if name not in wired]
+    return sorted(found, key=lambda cells: rank[next(iter(cells))])
 
 
 def _upright(cells: _Cells, flow: Flow) -> _Cells:

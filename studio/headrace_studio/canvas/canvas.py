@@ -31,6 +31,7 @@ class Canvas(DiagramView):
     wire_chosen = Signal(object)  # an Inlet
     menu_requested = Signal(QPoint)
     said = Signal(str)
+    editable = True
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -163,6 +164,6 @@ class Canvas(DiagramView):
             nudged = moved(self.document.flow, selection.nodes, GRID * way[0], GRID * way[1], selection.notes)
             self.document.edit(f"Move {described(selection)}", nudged, ("nudge", selection.nodes, selection.notes))
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.pan(-4 * GRID * QPoint(*way))
+            self.pan(QPoint(*way) * (-4 * GRID))
         elif name := neighbour(self.document.flow, selection.nodes[-1] if selection.nodes else None, *way):
             self.go_to(name)

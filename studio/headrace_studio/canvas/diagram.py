@@ -58,7 +58,7 @@ class DiagramView(QGraphicsView):
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
 
     def fit(self) -> None:
-        bounds, room = self.diagram.bounds().adjusted(-2, -24, 2, 2), self.viewport().rect()
+        bounds, room = self.diagram.bounds().adjusted(0, -24, 1, 0), self.viewport().rect().adjusted(4, 4, -4, -4)
         self.zoom_to(min(1, room.width() / bounds.width(), room.height() / bounds.height()))
         self.centerOn(bounds.center())
         self.stays_fitted = True

@@ -17,7 +17,8 @@ from headrace_studio.theme import plain_tip
 
 def rename_node(view: DiagramView, document: Document, name: str) -> None:
     view.bring_into_view(name)
-    editor = QLineEdit(name, view.viewport(), accessibleName="Node name")
+    editor = QLineEdit(name, view.viewport())
+    editor.setAccessibleName("Node name")
     editor.selectAll()
     box = view.diagram.nodes[name].box
     line = QRectF(box.left() + 8, box.center().y() - 14, box.width() - 16, 28)

@@ -101,12 +101,12 @@ class Move(Gesture):
         way = self._view.mapToScene(at) - self._start
         if self._dragged and (offset := snapped(way.x(), way.y())) != self._offset:
             self._offset = offset
-            self._show(self._moved())
+            self._show(*offset)
             if self._splice:
                 self._splice.seek(self._view.diagram.nodes[self._nodes[0]].box)
 
     def clear(self) -> None:
-        self._show(self._before)
+        self._show(0, 0)
         if self._splice:
             self._splice.clear()
 
@@ -122,10 +122,12 @@ class Move(Gesture):
     def _moved(self) -> Flow:
         return moved(self._before, self._nodes, *self._offset, self._notes)
 
-    def _show(self, flow: Flow) -> None:
-        self._view.diagram.place({name: flow.layout[name] for name in self._nodes})
+    def _show(self, dx: int, dy: int) -> None:
+        zoom, flow = self._view.zoom, self._before
+        way = QPointF(round(dx * zoom), round(dy * zoom)) / zoom  # by whole pixels, so that no box is painted afresh
+        self._view.diagram.place({name: QPointF(*flow.layout[name]) + way for name in self._nodes})
         for index in self._notes:
-            self._view.diagram.notes[index].setPos(*flow.notes[index].at)
+            self._view.diagram.notes[index].setPos(QPointF(*flow.notes[index].at) + way)
 
 
 class ResizeNote(Gesture):

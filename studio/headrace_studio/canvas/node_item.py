@@ -12,7 +12,7 @@ from headrace_studio.theme import colours, draw_icon, faded
 STRIP = 36
 PORT_RADIUS = 5
 MARGIN = 36  # round the box, for port labels and the caption
-SECOND_LINE_ZOOM = 0.6
+SECOND_LINE_ZOOM, LETTERING_ZOOM = 0.6, 0.3  # the least at which each is drawn
 
 
 class NodeItem(QGraphicsRectItem):
@@ -43,6 +43,9 @@ class NodeItem(QGraphicsRectItem):
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         look = self.look
         accent = colours()["wire" if look.quiet else look.entry.category]
+        if zoom_of(painter) < LETTERING_ZOOM:
+            self._paint_from_afar(painter, accent)
+            return
         self._paint_card(painter, accent)
         self._paint_lines(painter)
         for port in range(1, look.inputs + 1):
@@ -56,6 +59,11 @@ class NodeItem(QGraphicsRectItem):
             draw_icon(painter, look.badge, "alert-circle" if look.severity == "error" else "alert", look.severity)
         if zoom_of(painter) >= SECOND_LINE_ZOOM:
             self._paint_caption(painter)
+
+    def _paint_from_afar(self, painter: QPainter, accent: QColor) -> None:
+        if self.isSelected() or self.inviting:
+            painter.fillRect(self.look.box.adjusted(-10, -10, 10, 10), faded(colours().select, 0.5))
+        painter.fillRect(self.look.box, colours().error if self.look.severity == "error" else accent)
 
     def _paint_card(self, painter: QPainter, accent: QColor) -> None:
         look, end = self.look, NODE_HEIGHT / 2

@@ -2,21 +2,23 @@
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
 
 from headrace.operators import palette
-from headrace.operators.operator import Operator
+from headrace.operators.operator import Entry, Operator
 from headrace_studio.canvas.drawing import font
+from headrace_studio.canvas.quick_add import COMMON
 from headrace_studio.canvas.search_box import closeness
 from headrace_studio.theme import icon, plain_tip
+from headrace_studio.widgets.basics import column, line_edit
 
 HEADINGS = {
-    "input": "Streams",
-    "output": "Streams",
     "transform": "Transform",
     "window": "Windows",
     "combine": "Combine",
     "state": "State",
+    "input": "In and out",
+    "output": "In and out",
 }
 _TYPE = Qt.ItemDataRole.UserRole
 
@@ -29,7 +31,9 @@ class OperatorList(QListWidget):
     chosen = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Operators", iconSize=QSize(20, 20))
+        super().__init__()
+        self.setAccessibleName("Operators")
+        self.setIconSize(QSize(20, 20))
         self.setProperty("role", "flat")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._held: Operator | None = None
@@ -39,10 +43,10 @@ class OperatorList(QListWidget):
 
     def narrow(self, query: str) -> None:
         self.clear()
-        entries = [operator.entry for operator in palette().values()]
+        entries = [palette()[type_].entry for type_ in dict.fromkeys([*COMMON, *palette()])]
         scores = {e: score for e in entries if (score := closeness(query, e.title, e.synonyms, e.help)) is not None}
-        for heading in dict.fromkeys(HEADINGS.values()):
-            if under := [entry for entry in scores if HEADINGS[entry.category] == heading]:
+        for heading in dict.fromkeys(["Common", *HEADINGS.values()]):
+            if under := [entry for entry in scores if _heading_of(entry) == heading]:
                 self._add_row(heading.upper(), 24).setFlags(Qt.ItemFlag.NoItemFlags)
                 self.item(self.count() - 1).setFont(font(10, bold=True))
             for entry in under:
@@ -98,6 +102,10 @@ class OperatorList(QListWidget):
             super().keyPressEvent(event)
 
 
+def _heading_of(entry: Entry) -> str:
+    return "Common" if entry.type in COMMON else HEADINGS[entry.category]
+
+
 def _operator_of(row: QListWidgetItem | None) -> Operator | None:
     return palette()[row.data(_TYPE)]() if row and row.data(_TYPE) else None
 
@@ -106,12 +114,9 @@ class Palette(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.operators = OperatorList()
-        search = QLineEdit(placeholderText="Search", accessibleName="Search the palette", clearButtonEnabled=True)
+        search = line_edit("Search the palette", "Search")
+        search.setClearButtonEnabled(True)
         search.textChanged.connect(self.operators.narrow)
         search.returnPressed.connect(self.operators.choose_current)
         self.setFocusProxy(search)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 6, 6, 0)
-        layout.setSpacing(2)
-        layout.addWidget(search)
-        layout.addWidget(self.operators)
+        column(search, self.operators, on=self, spacing=2).setContentsMargins(8, 6, 6, 0)

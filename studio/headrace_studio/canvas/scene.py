@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
 from headrace.flow.checking import Plan
-from headrace.flow.graph import Flow, Position, Source
+from headrace.flow.graph import Flow, Source
 from headrace.kernel.program import Status
 from headrace_studio import theme
 from headrace_studio.canvas.look import looks
@@ -41,13 +41,13 @@ class FlowScene(QGraphicsScene):
         self._show_nodes(plan)
         self._show_wires(plan)
         self._show_notes()
-        self.place(plan.flow.layout)
+        self.place({name: QPointF(*at) for name, at in plan.flow.layout.items()})
         self.redrawn.emit()
 
-    def place(self, layout: Mapping[str, Position]) -> None:
+    def place(self, layout: Mapping[str, QPointF]) -> None:
         """Move boxes, with their wires."""
         for name, at in layout.items():
-            self.nodes[name].setPos(*at)
+            self.nodes[name].setPos(at)
         for inlet in {inlet for name in layout for inlet in self._touching.get(name, ())}:
             self.wires[inlet].route(self.port_point(self.wires[inlet].source), self.port_point(inlet))
 

@@ -8,17 +8,15 @@ from PySide6.QtGui import QIcon, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
-    QLabel,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from headrace_studio.theme import colours
+from headrace_studio.widgets.basics import column, label, line_edit
 
 ROW_HEIGHT, MOST_ROWS = 28, 9
 _ASIDE = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -41,7 +39,7 @@ def closeness(query: str, title: str, keywords: Iterable[str], help_: str) -> in
     tests = (
         query in ("", title),
         title.startswith(query),
-        any(word.startswith(query) for word in title.split()),
+        all(any(word.startswith(part) for word in title.split()) for part in query.split()),
         any(word.startswith(query) for word in keywords),
         query in title,
         all(word in everything for word in query.split()),
@@ -57,19 +55,19 @@ class SearchBox(QFrame):
         self.setProperty("role", "popup")
         self._options, self._shown = options, list(options)
         self._came_from = QApplication.focusWidget() or owner
-        self.query = QLineEdit(placeholderText=prompt, accessibleName=prompt)
-        self.rows = QListWidget(accessibleName="Matches", focusPolicy=Qt.FocusPolicy.NoFocus, uniformItemSizes=True)
+        self.query = line_edit(prompt, prompt)
+        self.rows = QListWidget()
+        self.rows.setAccessibleName("Matches")
+        self.rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.rows.setUniformItemSizes(True)
         self.rows.setProperty("role", "flat")
         self.rows.setItemDelegate(_Row(self))
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.rows.setFixedHeight(ROW_HEIGHT * min(MOST_ROWS, len(options)) + 2)
-        self._help = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignTop)
-        self._help.setProperty("role", "muted")
+        self._help = label(role="muted", wrap=True)
+        self._help.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._help.setFixedHeight(self.fontMetrics().lineSpacing() * (2 if any(o.help for o in options) else 1))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 8, 8, 8)
-        for widget in self.query, self.rows, self._help:
-            layout.addWidget(widget)
+        column(self.query, self.rows, self._help, on=self, margin=8)
         self.setFocusProxy(self.query)
         self.query.textChanged.connect(self._narrow)
         self.query.installEventFilter(self)

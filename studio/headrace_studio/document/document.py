@@ -8,13 +8,20 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from headrace.flow.checking import check_flow
-from headrace.flow.file import SUFFIX
+from headrace.flow.file import SUFFIX, format_flow, load_flow, parse_flow, save_flow
 from headrace.flow.graph import Flow
+from headrace.flow.layout import laid_out
 from headrace.values.problems import refuse, within
 from headrace.values.types import check_name
 
 
+def read_flow(path: Path) -> Flow:
+    """Ready for the canvas. Line numbers are dropped, since the first edit would make them wrong."""
+    return replace(laid_out(load_flow(path)), file="", lines={})
+
+
 class Document(QObject):
+    suffix = SUFFIX
     changed = Signal()
     selection_changed = Signal()
 
@@ -29,11 +36,26 @@ class Document(QObject):
 
     @property
     def name(self) -> str:
-        return self.path.name.removesuffix(SUFFIX) if self.path else self._name
+        return self.path.name.removesuffix(self.suffix) if self.path else self._name
 
     @property
     def modified(self) -> bool:
         return not self.undo_stack.isClean()
+
+    def written(self) -> str:
+        """What Save would write."""
+        return format_flow(self.flow)
+
+    def on_disk(self, path: Path) -> str:
+        """What Save would write of that file, once opened. Raises `HeadraceError`."""
+        return format_flow(read_flow(path))
+
+    def write(self, path: Path) -> None:
+        save_flow(self.flow, path)
+
+    def rewrite(self, label: str, text: str) -> None:
+        """One undo step, to what is so written."""
+        self.edit(label, replace(parse_flow(text), lines={}))
 
     def edit(
         self, label: str, new_flow: Flow, merge_key: Hashable = None, *, select: Iterable[str] | None = None

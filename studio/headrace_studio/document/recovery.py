@@ -8,13 +8,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-from headrace.flow.file import format_flow, parse_flow
-from headrace.flow.graph import Flow
+from headrace.flow.file import SUFFIX
 from headrace.values.files import write_document
 from headrace.values.problems import HeadraceError
 from headrace_studio.document.document import Document
 from headrace_studio.document.home import recovery_folder
-from headrace_studio.document.storage import read_flow
+from headrace_studio.document.opening import blank_document
 
 DELAY_MS = 500
 
@@ -48,7 +47,8 @@ class RecoveryCopy(QObject):
         if not document.modified:
             self.discard()
             return True
-        content = {"name": document.name, "path": str(document.path or ""), "flow": format_flow(document.flow)}
+        content = {"name": document.name, "path": str(document.path or ""), "flow": document.written()}
+        content["suffix"] = document.suffix
         try:
             self._copy.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
@@ -76,7 +76,8 @@ class Orphan:
 
     name: str
     path: Path | None
-    flow: Flow
+    suffix: str
+    text: str
     copy: Path
     lock: QLockFile
 
@@ -93,19 +94,20 @@ def orphans() -> list[Orphan]:
         try:
             content = json.loads(copy.read_bytes())
             path = Path(content["path"]) if content["path"] else None
-            orphan = Orphan(content["name"], path, parse_flow(content["flow"]), copy, lock)
-        except (OSError, ValueError, LookupError, TypeError, HeadraceError):
+            orphan = Orphan(content["name"], path, content.get("suffix", SUFFIX), content["flow"], copy, lock)
+            (document := blank_document(orphan.suffix, path, orphan.name)).rewrite("Restore", orphan.text)
+        except (ImportError, OSError, ValueError, LookupError, TypeError, HeadraceError):
             lock.unlock()  # perhaps a newer studio's: leave it be
             continue
-        if _is_saved(orphan):
+        if _is_saved(document):
             orphan.discard()
         else:
             found.append(orphan)
     return found
 
 
-def _is_saved(orphan: Orphan) -> bool:
+def _is_saved(document: Document) -> bool:
     try:
-        return format_flow(orphan.flow) == format_flow(read_flow(orphan.path) if orphan.path else Flow())
+        return document.written() == document.on_disk(document.path) if document.path else not document.modified
     except HeadraceError:
         return False

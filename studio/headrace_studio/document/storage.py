@@ -1,21 +1,12 @@
 """A document's file: reading it, writing it, and noticing when another program does."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from headrace.flow.file import load_flow, save_flow
-from headrace.flow.graph import Flow
-from headrace.flow.layout import laid_out
 from headrace_studio.document.document import Document
 
 LOOK_EVERY_MS = 500
-
-
-def read_flow(path: Path) -> Flow:
-    """Ready for the canvas. Line numbers are dropped, since the first edit would make them wrong."""
-    return replace(laid_out(load_flow(path)), file="", lines={})
 
 
 class Storage(QObject):
@@ -33,7 +24,7 @@ class Storage(QObject):
 
     def save(self, path: Path) -> None:
         """Raises `HeadraceError`, leaving the old file whole."""
-        save_flow(self._document.flow, path)
+        self._document.write(path)
         self._document.path = path
         self._seen = self._stamp()
         self.agree()

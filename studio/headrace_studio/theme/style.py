@@ -34,7 +34,6 @@ QToolTip { background: $card; color: $text; border: 1px solid $border; padding: 
 QMenuBar { background: $panel; }
 QMenuBar::item { padding: 4px 9px; background: transparent; }
 QMenuBar::item:selected { background: $tint; color: $text; border-radius: 4px; }
-QDockWidget { color: $muted; font-weight: 600; }
 QDockWidget::title { padding: 5px 8px; background: $panel; }
 QTabWidget::pane { border: none; border-top: 1px solid $border; }
 QTabBar { qproperty-drawBase: 0; }

@@ -12,7 +12,8 @@ MESSAGE_MS = 10_000
 
 
 def toolbar(menus: Menus, clock: QWidget) -> QToolBar:
-    bar = QToolBar("Toolbar", movable=False, iconSize=QSize(20, 20), objectName="toolbar", accessibleName="Toolbar")
+    bar = QToolBar("Toolbar", movable=False, iconSize=QSize(20, 20))
+    bar.setObjectName("toolbar")
     bar.toggleViewAction().setVisible(False)
     menus.fill(bar, [*TOOLBAR, "Run", "Stop", None])
     bar.addWidget(clock)
@@ -35,7 +36,7 @@ def toolbar(menus: Menus, clock: QWidget) -> QToolBar:
 
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
-        super().__init__(sizeGripEnabled=False, accessibleName="Status")
+        super().__init__(sizeGripEnabled=False)
         self.state, self.zoom = label(role="success"), label(role="muted")
         for part in self.state, self.zoom:
             part.setContentsMargins(8, 0, 8, 0)

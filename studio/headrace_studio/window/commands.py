@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from headrace.hosts.durable.keeping import table_nodes
 from headrace.samples import Sample
 from headrace_studio import theme
 from headrace_studio.canvas import commands as on
 from headrace_studio.canvas.canvas import Canvas
 from headrace_studio.canvas.pictures import export_png, export_svg
 from headrace_studio.document.arranging import ACROSS, DOWN
+from headrace_studio.text.page import TextPage
 from headrace_studio.window.dialogs import literal
+from headrace_studio.window.starting import ask_to_attach
 
 if TYPE_CHECKING:
     from headrace_studio.window.main_window import MainWindow
@@ -38,6 +41,10 @@ class Menu:
 
 def _editing(window: "MainWindow") -> bool:
     return window.workspace.tab is not None
+
+
+def _has_tables(window: "MainWindow") -> bool:
+    return _editing(window) and bool(table_nodes(window.tab.document.plan))
 
 
 def _nodes(least: int) -> Callable[[Canvas], bool]:
@@ -69,9 +76,18 @@ def _canvas(
     *,
     anywhere: bool = False,
 ) -> Command:
-    return Command(
-        text, lambda w: run(w.tab.canvas), keys, icon, lambda w: _editing(w) and when(w.tab.canvas), None, not anywhere
-    )
+    def applies(window: "MainWindow") -> object:
+        return _editing(window) and (anywhere or window.tab.canvas.editable) and when(window.tab.canvas)
+
+    return Command(text, lambda w: run(w.tab.canvas), keys, icon, applies, None, not anywhere)
+
+
+def _text(text: str, run: Callable[[TextPage], object], keys: str) -> Command:
+    return Command(text, lambda w: w.tab.page and run(w.tab.page), keys, when=_registers)
+
+
+def _registers(window: "MainWindow") -> object:
+    return _editing(window) and window.tab.page and window.tab.page.registers
 
 
 def _align(text: str, icon: str, run: Callable[[Canvas], object], least: int = 2) -> Command:
@@ -103,6 +119,7 @@ def toggle_pane(title: str) -> Command:
 
 FILE = (
     Command("New", lambda w: w.filing.new(), "Ctrl+N", "file-plus-outline"),
+    Command("New CQL", lambda w: w.filing.new_text(".cql"), icon="file-code-outline"),
     Command("Open…", lambda w: w.filing.ask_to_open(), "Ctrl+O", "folder-open-outline"),
     Menu("Open Recent", ("recent files",)),
     Menu("Load Sample", (Command("Sample Gallery…", lambda w: w.show_gallery(), "Ctrl+L"), None, "samples")),
@@ -150,12 +167,18 @@ FLOW = (
     _canvas("Wire To…", on.wire_to, "W", "ray-start-arrow", _one_node),
     _canvas("Disable or Enable", on.toggle_disabled, "D", "power", _nodes(1)),
     None,
-    _canvas("Tidy", on.tidy_up, "Ctrl+T", "auto-fix", _has_nodes, anywhere=True),
+    _canvas("Tidy", on.tidy_up, "Ctrl+T", "auto-fix", lambda c: c.editable and _has_nodes(c), anywhere=True),
     Menu("Align", ALIGN),
+    None,
+    _text("Register Stream…", lambda page: page.registered.register_stream(), "Ctrl+Shift+R"),
+    _text("Register Query…", lambda page: page.registered.register_query(), "Ctrl+Shift+E"),
+    Command("Convert to Flow", lambda w: w.filing.convert(w.tab), when=lambda w: _editing(w) and w.tab.page),
 )
 RUN = (
     Command("Run", lambda w: w.runner.run(), "F5; Ctrl+R", "play", lambda w: w.runner.can_run),
     Command("Stop", lambda w: w.session.stop(), "F9", "stop", lambda w: w.session.running),
+    Command("Run from a Fresh Start…", lambda w: w.runner.run(fresh=True), icon="restart", when=_has_tables),
+    Command("Attach to Server…", ask_to_attach, icon="lan-connect"),
     None,
     "clock",
 )

@@ -30,12 +30,14 @@ def tell(
     return box
 
 
-def ask(parent: QWidget, title: str, text: str, answers: Sequence[str], escape: str = "Cancel") -> str:
-    """The text of the button pressed. Enter gives the first answer."""
+def ask(
+    parent: QWidget, title: str, text: str, answers: Sequence[str], escape: str = "Cancel", *, cautious: bool = False
+) -> str:
+    """The text of the button pressed. Enter gives the first answer, or with `cautious` the same as Escape."""
     box = _box(parent, QMessageBox.Icon.Question, title, text)
     buttons = [box.addButton(answer, role) for answer, role in zip(answers, _ROLES, strict=False)]
-    box.setDefaultButton(buttons[0])
-    box.setEscapeButton(box.addButton(escape, QMessageBox.ButtonRole.RejectRole))
+    box.setEscapeButton(way_out := box.addButton(escape, QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(way_out if cautious else buttons[0])
     box.exec()
     box.deleteLater()
     return dict(zip(buttons, answers, strict=True)).get(box.clickedButton(), escape)  # type: ignore[call-overload,no-any-return]

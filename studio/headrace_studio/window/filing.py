@@ -1,6 +1,7 @@
 """The File menu's work: making, opening, saving and closing documents."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -8,18 +9,18 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from headrace.flow.checking import Plan
-from headrace.flow.file import SUFFIX
+from headrace.flow.feeds import moved_feeds
+from headrace.languages import app_suffixes, language_of
 from headrace.samples import Sample
 from headrace.values.problems import HeadraceError
 from headrace_studio.document import home
 from headrace_studio.document.document import Document
+from headrace_studio.document.opening import blank_document, open_document
 from headrace_studio.document.recovery import Orphan
-from headrace_studio.document.storage import read_flow
+from headrace_studio.document.text_document import TextDocument
 from headrace_studio.window.dialogs import ask, tell
 from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.workspace import Workspace
-
-_FLOWS = f"Flows (*{SUFFIX})"
 
 
 def finish_typing() -> None:
@@ -39,13 +40,32 @@ class Filing(QObject):
         workspace.tabCloseRequested.connect(self._close_at)
 
     def new(self) -> FlowTab:
+        return self._workspace.add(Document(name=self._untitled()))
+
+    def new_text(self, suffix: str) -> FlowTab:
+        language = language_of(suffix)
+        return self._workspace.add(TextDocument(language, language.template, name=self._untitled()))
+
+    def convert(self, tab: FlowTab) -> None:
+        """Into a new tab, which is not saved yet. The text stays as it is."""
+        finish_typing()
+        text = tab.document
+        if errors := text.plan.errors:
+            tell(self._workspace, "Not converted", f"The text has a problem to mend first: {errors[0]}")
+            return
+        feeds = moved_feeds(text.flow.feeds, text.path and text.path.parent, None)
+        converted = self._workspace.add(Document(name=text.name))
+        converted.document.edit("Convert to Flow", replace(text.flow, feeds=feeds, lines={}, columns={}))
+        converted.canvas.fit()
+
+    def _untitled(self) -> str:
         taken = {tab.document.name for tab in self._workspace.tabs}
         names = ("Untitled" if number == 1 else f"Untitled {number}" for number in count(1))
-        return self._workspace.add(Document(name=next(name for name in names if name not in taken)))
+        return next(name for name in names if name not in taken)
 
     def ask_to_open(self) -> None:
         paths, _ = QFileDialog.getOpenFileNames(
-            self._workspace, "Open", str(self._folder()), f"{_FLOWS};;All files (*)"
+            self._workspace, "Open", str(self._folder()), f"Apps (*{' *'.join(app_suffixes())});;All files (*)"
         )
         for path in paths:
             self.open(Path(path))
@@ -53,7 +73,7 @@ class Filing(QObject):
     def open(self, path: Path) -> FlowTab | None:
         path = path.resolve()
         try:
-            tab = self._tab_of(path) or self._workspace.add(Document(read_flow(path), path))
+            tab = self._tab_of(path) or self._workspace.add(open_document(path))
         except HeadraceError as error:
             tell(self._workspace, "Cannot open the file", str(error))
             return None
@@ -79,16 +99,16 @@ class Filing(QObject):
     def restore(self, orphan: Orphan) -> None:
         """As an edit to its file, if that still opens, so that Undo shows what was last saved."""
         tab = orphan.path and (self._tab_of(orphan.path) or self._quietly_open(orphan.path))
-        tab = tab or self._workspace.add(Document(path=orphan.path, name=orphan.name))
+        tab = tab or self._workspace.add(blank_document(orphan.suffix, orphan.path, orphan.name))
         self._workspace.setCurrentWidget(tab)
-        tab.document.edit("Restore Unsaved Work", orphan.flow)
+        tab.document.rewrite("Restore Unsaved Work", orphan.text)
         tab.canvas.fit()
         if tab.recovery.write():
             orphan.discard()
 
     def _quietly_open(self, path: Path) -> FlowTab | None:
         try:
-            return self._workspace.add(Document(read_flow(path), path))
+            return self._workspace.add(open_document(path))
         except HeadraceError:
             return None
 
@@ -98,7 +118,7 @@ class Filing(QObject):
 
     def save_as(self, tab: FlowTab) -> bool:
         finish_typing()
-        if not (path := self._ask_where("Save As", tab.document, SUFFIX, _FLOWS)):
+        if not (path := self._ask_where("Save As", tab.document, suffix := tab.document.suffix, f"Apps (*{suffix})")):
             return False
         if self._tab_of(path) not in (None, tab):
             tell(self._workspace, "Not saved", f"{path.name} is open in another tab. Close that first.")

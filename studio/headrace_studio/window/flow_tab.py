@@ -1,16 +1,17 @@
-"""One open flow: its canvas, and the care of its file."""
+"""One open document: its canvas or its text, and the care of its file."""
 
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from headrace.flow.file import format_flow
 from headrace.values.problems import HeadraceError
 from headrace_studio.canvas.canvas import Canvas
 from headrace_studio.document.document import Document
 from headrace_studio.document.recovery import RecoveryCopy
-from headrace_studio.document.storage import Storage, read_flow
+from headrace_studio.document.storage import Storage
+from headrace_studio.document.text_document import TextDocument
+from headrace_studio.text.page import TextPage
 from headrace_studio.widgets.basics import column
 from headrace_studio.window.banner import Banner
 from headrace_studio.window.dialogs import ask
@@ -23,12 +24,13 @@ class FlowTab(QWidget):
         super().__init__()
         document.setParent(self)
         self.document = document
-        self.canvas = Canvas(document)
+        self.page = TextPage(document) if isinstance(document, TextDocument) else None
+        self.canvas = self.page.canvas if self.page else Canvas(document)
         self.storage = Storage(document)
         self.recovery = RecoveryCopy(document)
         self.banner = Banner({"Dismiss": lambda: None})
-        column(self.banner, self.canvas, on=self, spacing=0).setStretch(1, 1)
-        self.setFocusProxy(self.canvas)
+        column(self.banner, self.page or self.canvas, on=self, spacing=0).setStretch(1, 1)
+        self.setFocusProxy(self.page or self.canvas)
         self.storage.changed_outside.connect(self._follow_file)
         self.recovery.failed.connect(self.canvas.said)
         document.undo_stack.cleanChanged.connect(self.retitled)
@@ -47,18 +49,18 @@ class FlowTab(QWidget):
         document = self.document
         assert document.path
         try:
-            flow = read_flow(document.path)
-            if self.storage.has_edits and format_flow(flow) != format_flow(document.flow):
+            text = document.on_disk(document.path)
+            if self.storage.has_edits and text != document.written():
                 question = f"Another program has changed {document.path.name}, and you have unsaved edits here."
                 if ask(self, "The file has changed", question, ["Reload"], "Keep My Edits") != "Reload":
                     document.undo_stack.resetClean()
                     return
-                flow = read_flow(document.path)  # it may have changed again while we asked
+                text = document.on_disk(document.path)  # it may have changed again while we asked
         except HeadraceError as error:
             self.banner.say(f"The file has changed on disk, but what you see here is as you left it. {error}")
             document.undo_stack.resetClean()
             return
-        document.edit("Reload", flow)  # a step, so that what was here can be had back
+        document.rewrite("Reload", text)  # a step, so that what was here can be had back
         self.storage.agree()
         self.banner.hide()
         self.canvas.said.emit(f"{document.path.name} changed on disk, and has been reloaded")

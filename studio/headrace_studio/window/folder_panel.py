@@ -30,7 +30,8 @@ class FolderPanel(QWidget):
         self._files.setFilter(QDir.Filter.AllDirs | QDir.Filter.Files | QDir.Filter.NoDotAndDotDot)
         self._files.setNameFilters([f"*{SUFFIX}"])
         self._files.setNameFilterDisables(False)
-        self.tree = QTreeView(accessibleName="Files in the folder", headerHidden=True, indentation=12)
+        self.tree = QTreeView(headerHidden=True, indentation=12)
+        self.tree.setAccessibleName("Files in the folder")
         self.tree.setProperty("role", "flat")
         self.tree.setModel(self._files)
         for detail in range(1, self._files.columnCount()):

@@ -10,7 +10,7 @@ from headrace.flow.graph import Flow
 from headrace.samples import Sample, samples
 from headrace.values.problems import HeadraceError
 from headrace_studio.canvas.thumbnail import Thumbnail
-from headrace_studio.document.storage import read_flow
+from headrace_studio.document.opening import open_document
 from headrace_studio.widgets.basics import button, column, label, row, scrolling
 
 COLUMNS = 3
@@ -20,7 +20,8 @@ class SampleCard(QFrame):
     chosen = Signal(object, bool)  # the sample, and whether to run it
 
     def __init__(self, sample: Sample) -> None:
-        super().__init__(accessibleName=sample.title)
+        super().__init__()
+        self.setAccessibleName(sample.title)
         self.setProperty("role", "card")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.sample = sample
@@ -41,7 +42,7 @@ class SampleCard(QFrame):
 
 def _flow_of(sample: Sample) -> Flow:
     try:
-        return read_flow(sample.app)
+        return open_document(sample.app).flow
     except HeadraceError:  # opening it will say why
         return Flow()
 
@@ -63,7 +64,7 @@ class SampleGrid(QWidget):
 
 class Gallery(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, accessibleName="Sample gallery")
+        super().__init__(parent)
         self.setWindowTitle("Load Sample")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.grid = SampleGrid(samples())

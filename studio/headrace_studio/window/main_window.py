@@ -51,18 +51,19 @@ def show_window(paths: Sequence[Path]) -> "MainWindow":
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self._take_place()
-        self.session = Session(self)
-        self.workspace = Workspace()
-        self.filing = Filing(self.workspace)
+        self.session: Session = Session(self)
+        self.workspace: Workspace = Workspace()
+        self.filing: Filing = Filing(self.workspace)
         self.rescue = Rescue(self.workspace, self.filing)
-        self.panes = Panes(self, self.workspace, self.session)
-        self.runner = RunControl(self.workspace, self.session, self.panes)
+        self.panes: Panes = Panes(self, self.workspace, self.session)
+        self.runner: RunControl = RunControl(self.workspace, self.session, self.panes)
         self.clock = ClockControl(self.session)
-        self.menus = Menus(self)
+        self.menus: Menus = Menus(self)
         self.status = StatusBar()
-        self.shows_overview = preferences().value("overview") != "off"
+        self.shows_overview: bool = preferences().value("overview") != "off"
         column(self.rescue.banner, self.workspace, on=(middle := QWidget()), spacing=0).setStretch(1, 1)
         self.setCentralWidget(middle)
         self.addToolBar(toolbar(self.menus, self.clock))

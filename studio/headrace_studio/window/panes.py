@@ -9,11 +9,13 @@ from headrace.values.problems import Problem
 from headrace_studio.canvas import commands
 from headrace_studio.canvas.canvas import Canvas
 from headrace_studio.canvas.palette import Palette
+from headrace_studio.document.text_document import TextDocument
 from headrace_studio.panes.application_output import ApplicationOutput
 from headrace_studio.panes.errors import ErrorsPane
 from headrace_studio.panes.guide import GuidePane
 from headrace_studio.panes.manual_input import ManualInput
 from headrace_studio.panes.problems import ProblemsPane
+from headrace_studio.panes.tables import TablesPane
 from headrace_studio.properties.view import PropertiesView
 from headrace_studio.running.session import Session
 from headrace_studio.window.docks import Area, Docks, Stack
@@ -32,13 +34,14 @@ class Panes(QObject):
         self.manual_input, self.output = ManualInput(session), ApplicationOutput(session)
         self.errors, self.guide = ErrorsPane(session), GuidePane(session, self.manual_input)
         results = {"Application Output": self.output, "Errors": self.errors, "Problems": self.problems}
+        self.tables = results["Tables"] = TablesPane(session)
         stacks = (
             Stack(Area.LeftDockWidgetArea, 0.11, 184, {"Palette": self.palette, "Files": self.folder}),
             Stack(Area.RightDockWidgetArea, 0.24, 344, {"Properties": self.properties, "Guide": self.guide}),
             Stack(Area.BottomDockWidgetArea, 0.18, 272, {"Manual Input": self.manual_input}),
             Stack(Area.BottomDockWidgetArea, 0.58, 656, results),
         )
-        self.docks = Docks(window, stacks)
+        self.docks: Docks = Docks(window, stacks)
         self.errors.count_changed.connect(partial(self.docks.show_count, "Errors"))
         self.problems.count_changed.connect(partial(self.docks.show_count, "Problems"))
         self.problems.chosen.connect(self.go_to_problem)
@@ -57,6 +60,9 @@ class Panes(QObject):
 
     def go_to_problem(self, problem: Problem) -> None:
         self._go_to(problem.node)
+        if self._workspace.tab and (page := self._workspace.tab.page):
+            page.editor.go_to(problem)
+            return
         self.docks.bring_up("Properties")
         if problem.setting[:1] == ("from",):  # a fault in the wires is mended on the canvas
             self._canvas.setFocus()
@@ -72,6 +78,8 @@ class Panes(QObject):
         self.properties.reveal(name)
 
     def _listen_to(self, tab: FlowTab) -> None:
+        if tab.page:
+            return
         tab.canvas.edit_requested.connect(self._edit)
         tab.canvas.problem_chosen.connect(self.go_to_problem)
         tab.document.selection_changed.connect(self._show_properties)
@@ -86,10 +94,14 @@ class Panes(QObject):
         if (now := (document, document and document.path)) == self._followed:
             return
         self._followed = now
+        is_text = isinstance(document, TextDocument)
+        self.docks.set_aside(())
         self.docks.set_away(document is None)
         for pane in self.properties, self.problems, self.manual_input, self.guide:
-            pane.set_document(document)
+            pane.set_document(None if is_text and pane is self.properties else document)
         if document and document.path:
             self.folder.follow(document.path)
         if document:
             self.docks.by_title["Guide" if self.guide.guide and not document.selection else "Properties"].raise_()
+        if is_text:
+            self.docks.set_aside(["Palette", "Files", "Properties", *([] if self.guide.guide else ["Guide"])])

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from headrace.flow.graph import Flow
+from headrace.hosts.durable.keeping import table_nodes
 from headrace.values.problems import HeadraceError, plural
 from headrace_studio.canvas.canvas import Canvas
 from headrace_studio.document.wiring import Inlet
@@ -13,6 +14,7 @@ from headrace_studio.window.dialogs import tell
 from headrace_studio.window.filing import finish_typing
 from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.panes import Panes
+from headrace_studio.window.starting import start_run
 from headrace_studio.window.wire_peek import WirePeek
 from headrace_studio.window.workspace import Workspace
 
@@ -43,10 +45,12 @@ class RunControl(QObject):
     def state(self) -> str:
         if not (self._session.running and self._tab):
             return ""
-        edited = ". It has been edited since: Run starts it afresh" if self._is_edited() else ""
+        if self._session.attached:
+            return f"Attached to the server on {self._session.attached}. Stop leaves it running"
+        edited = ". It has been edited since: Run starts it again" if self._is_edited() else ""
         return f"Running {self._tab.document.name}{edited}"
 
-    def run(self) -> None:
+    def run(self, *, fresh: bool = False) -> None:
         finish_typing()
         if not (tab := self._workspace.tab):
             return
@@ -56,14 +60,17 @@ class RunControl(QObject):
             self.said.emit(f"{plural(len(errors), 'problem')} to mend before this can run. {errors[0]}")
             return
         try:
-            self._session.start(tab.document.plan)
+            if start_run(self._session, tab.document, self._workspace, fresh):
+                self.show_run(tab)
         except HeadraceError as error:
             self.said.emit(f"Cannot run: {error}")
-            return
+
+    def show_run(self, tab: FlowTab) -> None:
         self._clear_activity()
         self._tab = tab
         self._show_activity()
-        self._panes.docks.bring_up("Application Output")
+        plan = tab.document.plan
+        self._panes.docks.bring_up("Tables" if table_nodes(plan) and not plan.outputs else "Application Output")
         self._panes.docks.bring_up("Manual Input", focus=True)
         self.said.emit("")
         self.changed.emit()
@@ -98,7 +105,9 @@ class RunControl(QObject):
         self._tab = None
 
     def _peek(self, canvas: Canvas, inlet: Inlet) -> None:
-        if canvas.diagram.wires[inlet].count is None:
+        if self._session.attached and self._session.running:
+            self.said.emit("A server shows how many rows a wire has carried, but not the rows themselves")
+        elif canvas.diagram.wires[inlet].count is None:
             self.said.emit("Run the flow, and a click on a wire shows its latest rows")
         elif canvas.selection.wires == {inlet}:
             WirePeek(canvas, inlet, self._session)

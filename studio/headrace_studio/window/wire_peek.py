@@ -18,7 +18,8 @@ class WirePeek(QFrame):
     """It goes when its wire is no longer selected."""
 
     def __init__(self, canvas: Canvas, inlet: Inlet, session: Session) -> None:
-        super().__init__(canvas, accessibleName="Latest rows on the wire")
+        super().__init__(canvas)
+        self.setAccessibleName("Latest rows on the wire")
         self.setProperty("role", "card")
         self._canvas, self._inlet, self._session = canvas, inlet, session
         self._source = canvas.diagram.wires[inlet].source

@@ -19,7 +19,8 @@ class Workspace(QTabWidget):
     changed = Signal()  # which tab is current, or its title
 
     def __init__(self) -> None:
-        super().__init__(movable=True, accessibleName="Open documents")
+        super().__init__(movable=True)
+        self.setAccessibleName("Open documents")
         self.tabBar().setAccessibleName("Document tabs")
         self.undo_group = QUndoGroup(self)
         self.welcome = Welcome(self)
@@ -85,5 +86,7 @@ class Workspace(QTabWidget):
         self.changed.emit()
 
     def _follow_current(self) -> None:
-        self.undo_group.setActiveStack(self.tab.document.undo_stack if self.tab else None)
+        self.undo_group.setActiveStack(self.tab.document.undo_stack if self.tab else None)  # type: ignore[arg-type]
         self.changed.emit()
+        if (page := self.currentWidget()) and not self.tabBar().hasFocus():
+            page.setFocus()
