@@ -170,7 +170,7 @@ class ApplicationOutput(QWidget):
         self.summary.setVisible(bool(log.total) or self.pause.isChecked())
         self.table.hint.setText("No row matches the filter." if log.total else self._why_silent())
         self._advance.setVisible(session.accepting and not log.total and session.next_timer is not None)
-        self._end.setVisible(session.accepting and not log.total and any(session.counts.values()))
+        self._end.setVisible(session.steerable and not log.total and any(session.counts.values()))
 
     def _why_silent(self) -> str:
         session = self._session

@@ -66,10 +66,10 @@ class ClockControl(QWidget):
         session = self._session
         self.kind.offer({each: text for each, text in _CLOCKS.items() if each is not None or not session.running})
         self.kind.choose(session.virtual if session.running else session.prefers_virtual)
-        self.kind.setEnabled(not session.running or (session.accepting and not session.virtual))
+        self.kind.setEnabled(not session.running or (session.steerable and not session.virtual))
         for control in (self.amount, self.advance, self.end):
-            control.setEnabled(session.accepting)
-        self.to_timer.setEnabled(session.accepting and session.next_timer is not None)
+            control.setEnabled(session.steerable)
+        self.to_timer.setEnabled(session.steerable and session.next_timer is not None)
         now = session.now if session.running else None
         self.reading.setText("" if now is None else describe_time(now if session.virtual else now - now % SECOND))
 

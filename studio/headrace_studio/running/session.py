@@ -9,6 +9,8 @@ from headrace.connectors.rows import BadRow
 from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
 from headrace.hosts.driving import Driver, wall_time
+from headrace.hosts.durable.keeping import Keeping, table_nodes
+from headrace.hosts.durable.viewing import TableView
 from headrace.kernel.program import Status
 from headrace.runtime.batches import Batch
 from headrace.values.problems import HeadraceError
@@ -37,6 +39,7 @@ class Session(QObject):
         self.running = False
         self.ended = False  # the input has
         self.virtual = False
+        self.attached = ""  # where the server is, if the flow runs on one
         self.prefers_virtual: bool | None = None  # for the next run. None: virtual where an input has a time field
         self._worker: Worker | None = None
         self._reading = Reading()
@@ -46,12 +49,25 @@ class Session(QObject):
         self._answer = QTimer(self, interval=_ANSWER_MS, singleShot=True)
         self._answer.timeout.connect(self.poll)
 
-    def start(self, plan: Plan) -> None:
-        """Raises `HeadraceError`, leaving the last run as it was, if the flow cannot run."""
+    def start(self, plan: Plan, keeping: Keeping | None = None) -> None:
+        """Raises `HeadraceError` if the flow cannot run, leaving the last run as it was unless both have tables."""
         if not plan.runnable().inputs:
             raise HeadraceError("there is nothing to run: the flow needs an Input")
-        worker = Worker(plan, self.prefers_virtual, self._window_idle)
+        if self.plan and table_nodes(self.plan) and table_nodes(plan):
+            self.stop()  # it may hold the state that this run needs
+        self._launch(Worker(plan, self.prefers_virtual, self._window_idle, keeping))
+
+    def attach(self, address: str) -> Plan:
+        """To a server, by its port or URL. Raises `HeadraceError`."""
+        from headrace_studio.running.attachment import Attachment  # HTTP and TLS are slow to import
+
+        attachment = Attachment(address, self._window_idle)
+        self._launch(attachment, attachment.place)
+        return attachment.plan
+
+    def _launch(self, worker: Worker, attached: str = "") -> None:
         self.stop()
+        plan, self.attached = worker.driver.plan, attached
         self.plan, self._worker, self._reading = plan, worker, worker.reading
         self.running, self.ended, self.virtual = True, False, worker.driver.virtual
         dispatcher = QAbstractEventDispatcher.instance()
@@ -100,6 +116,11 @@ class Session(QObject):
         return self.running and not self.ended
 
     @property
+    def steerable(self) -> bool:
+        """Whether the clock can be moved, and the input ended."""
+        return self.accepting and not self.attached
+
+    @property
     def busy(self) -> bool:
         """Whether some of what it was given has yet to be played."""
         return self.running and bool(self._worker and self._worker.busy)
@@ -124,7 +145,12 @@ class Session(QObject):
         """The latest rows on a wire, oldest first. `plan.wire(source)` has their schema."""
         if not self._worker or (source.node, source.port) not in self.counts:
             return []
-        return self._worker.journal.recent(source)
+        return self._worker.recent(source)
+
+    def view_table(self, node: str) -> TableView:
+        """From any thread, since a database may be slow. Raises `HeadraceError`."""
+        assert self._worker
+        return self._worker.view_table(node)
 
     def contents(self, output: str) -> tuple[list[Values], int]:
         """The newest rows that a relation holds, and how many it holds in all."""
@@ -151,7 +177,7 @@ class Session(QObject):
 
     def use_virtual_clock(self) -> None:
         """From now on, the clock moves only when it is told to."""
-        if self.accepting and not self.virtual:
+        if self.steerable and not self.virtual:
             self.virtual = True
             self._do(_leave_the_wall)
 
@@ -168,7 +194,7 @@ class Session(QObject):
         self._do(Driver.advance_to_next_timer)
 
     def end_input(self) -> None:
-        if self.accepting:
+        if self.steerable:
             self._accepting_worker().end_input()
             self.ended = True
             self._answer.start()

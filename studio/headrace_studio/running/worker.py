@@ -4,26 +4,24 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
 from queue import Empty, SimpleQueue
 from typing import cast
 
 from headrace.flow.checking import Plan
 from headrace.hosts.driving import Driver
 from headrace.kernel.program import Status
+from headrace.runtime.anatomy import Survey
 from headrace.runtime.application import Application, Stopped
-from headrace.runtime.batches import Batch
 from headrace.values.problems import HeadraceError
 from headrace_studio.running.journal import Journal
 from headrace_studio.running.results import Results
 
 Command = Callable[[Driver], object]
-_SLICE_ENTRIES = {"python": 2048, "native": 32_768}  # each a few milliseconds of work
-_NOTED_ENTRIES = 1024  # few enough for the window to replay unnoticed
-_NOTING_SHARE = 0.01  # of the time that a feed plays
+# Seconds that a feed plays at a stretch. Compiled code lets go of the interpreter, so the window need not wait for it.
+_SLICES = {"python": 0.004, "native": 0.02}
 _LONGEST_YIELD = 0.05  # seconds, so that a window that is never idle cannot starve the flow
 _LONGEST_SLEEP = 1.0  # seconds, in case the wall clock is set or the machine suspended
 _READING_INTERVAL = 0.1
@@ -38,17 +36,18 @@ class Reading:
     now: int | None = None  # None until the clock has started
     next_timer: int | None = None
     commands_done: int = 0
+    survey: Survey | None = None
 
 
 class Worker(threading.Thread):
-    def __init__(self, plan: Plan, virtual: bool | None, window_idle: threading.Event) -> None:
+    def __init__(
+        self, plan: Plan, virtual: bool | None, window_idle: threading.Event, keeping: Keeping | None = None
+    ) -> None:
         super().__init__(name="headrace-run", daemon=True)
         self.results = Results()
         self.notices: deque[str] = deque()
         self.failure = ""
-        self.driver = Driver(
-            plan, self.results.add, self.results.reject, virtual=virtual, on_notice=self.notices.append
-        )
+        self.driver = self._make_driver(plan, virtual, keeping)
         self.journal = Journal(self.driver.app)
         self.driver.app = cast(Application, self.journal)
         self._window_idle = window_idle
@@ -59,7 +58,19 @@ class Worker(threading.Thread):
         self._next_note = 0.0
         self._take_reading()
 
+    def _make_driver(self, plan: Plan, virtual: bool | None, keeping: Keeping | None) -> Driver:
+        listeners = self.results.add, self.results.reject
+        return DurableDriver(plan, *listeners, keeping=keeping, virtual=virtual, on_notice=self.notices.append)
+
     # Called by the window
+
+    def recent(self, source: Source) -> list[OutputRow]:
+        return self.journal.recent(source)
+
+    def view_table(self, node: str) -> TableView:
+        """From any thread."""
+        assert isinstance(self.driver, DurableDriver)
+        return view_table(*self.driver.table_places[node])
 
     @property
     def busy(self) -> bool:
@@ -90,7 +101,7 @@ class Worker(threading.Thread):
 
     def run(self) -> None:
         try:
-            with suppress(Stopped):
+            with self.driver, suppress(Stopped):
                 while not self._stopping:
                     self._turn()
         except HeadraceError as error:
@@ -99,8 +110,6 @@ class Worker(threading.Thread):
             self.failure = f"the flow stopped because of a fault in Headrace\n\n{traceback.format_exc()}"
         else:
             self._take_reading()
-        finally:
-            self.driver.close()
 
     def _turn(self) -> None:
         wait = 0 if self._feeds else None if self._ended else self.driver.seconds_to_wait()
@@ -145,4 +154,7 @@ class Worker(threading.Thread):
         driver, app = self.driver, self.driver.app
         now, timer = driver.now if app.started else None, None if self._ended else driver.next_wake
         self.reading = Reading(app.counts(), app.statuses(), now, timer, self._commands_done)
+        self._note_reading()
+
+    def _note_reading(self) -> None:
         self._next_reading = time.monotonic() + _READING_INTERVAL

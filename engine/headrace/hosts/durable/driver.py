@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
+from headrace.connectors.sql_addresses import Address
 from headrace.flow.checking import Plan
 from headrace.hosts.driving import NO_TIME, Driver
 from headrace.hosts.durable.keeping import Keeping, table_nodes
@@ -74,6 +75,11 @@ class DurableDriver(Driver):
     @property
     def durable(self) -> bool:
         return bool(self.ledger and self.ledger.folder)
+
+    @property
+    def table_places(self) -> Mapping[str, tuple[Address, str]]:
+        """Of each node that writes a table: the database, and the table's name."""
+        return self.ledger.tables.places if self.ledger and self.ledger.tables else {}
 
     @property
     def notes(self) -> Mapping[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from headrace.flow.checking import Plan
 from headrace.hosts.durable.keeping import table_nodes
-from headrace.operators.settings import Group
+from headrace.operators.settings import Group, NodeName
 from headrace.operators.table_append import TableAppend
 from headrace.operators.table_input import TableInput
 from headrace.operators.table_output import TableOutput
@@ -14,8 +14,9 @@ Outline = dict[str, Any]
 
 
 def outline(plan: Plan, shapes: Mapping[str, str]) -> Outline:
-    """Of the nodes that hold state, and of all that feed them."""
-    holding = [name for name in plan.stages if name in shapes or name in table_nodes(plan)]
+    """Of the nodes that hold state or reach another's, and of all that feed them."""
+    tables = table_nodes(plan)
+    holding = [name for name in plan.stages if name in shapes or name in tables or _names_a_node(plan, name)]
     found, waiting = set(holding), list(holding)
     while waiting:
         feeders = {source.node for source in plan.sources[waiting.pop()]} - found
@@ -27,6 +28,11 @@ def outline(plan: Plan, shapes: Mapping[str, str]) -> Outline:
         "inputs": {name: _settings(plan, name) for name in plan.inputs},
         "nodes": {name: _describe(plan, name, shapes.get(name, "")) for name in plan.stages if name in found},
     }
+
+
+def _names_a_node(plan: Plan, name: str) -> bool:
+    operator = plan.flow.nodes[name].operator
+    return any(isinstance(shape, NodeName) and value for _, shape, value in Group(type(operator)).leaves(operator))
 
 
 def _describe(plan: Plan, name: str, shape: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
+from headrace.hosts.durable.viewing import TableView
 from headrace.hosts.server.protocol import CUT_OFF, DEFAULT_PORT, LOOPBACK
 from headrace.hosts.server.tokens import VARIABLE, find_token
 from headrace.values.problems import HeadraceError
@@ -64,6 +65,10 @@ class Client:
 
     def status(self) -> Any:
         return self._ask("GET", "/status")
+
+    def table(self, node: str) -> TableView:
+        view: TableView = self._ask("GET", _path("table", node, {}))
+        return view
 
     def shutdown(self) -> None:
         self._ask("POST", "/shutdown")

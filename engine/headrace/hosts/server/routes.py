@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from headrace.hosts.durable.viewing import view_table
 from headrace.hosts.server.intake import Lines
 from headrace.hosts.server.metrics import format_metrics
 from headrace.hosts.server.protocol import CUT_OFF, MAX_BODY_BYTES, MAX_READERS
@@ -48,6 +49,7 @@ class Routes:
                 web.get("/dequeue/{stream}", self._dequeue, allow_head=False),
                 web.get("/list", self._list),
                 web.get("/status", self._status),
+                web.get("/table/{stream}", self._table),
                 web.get("/metrics", self._metrics),
                 web.post("/shutdown", self._shutdown),
             ]
@@ -115,6 +117,13 @@ class Routes:
 
     async def _list(self, _: web.Request) -> web.Response:
         return web.json_response(self._service.listing())
+
+    async def _table(self, request: web.Request) -> web.Response:
+        places = self._service.driver.table_places
+        try:
+            return web.json_response(await asyncio.to_thread(view_table, *places[_stream(request, "table", places)]))
+        except HeadraceError as error:
+            raise Unavailable(error) from None
 
     async def _figures(self) -> dict[str, Any]:
         readers = sum(not reader.fault for reader in self._audience.readers)

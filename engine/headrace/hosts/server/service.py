@@ -121,8 +121,7 @@ class Service:
             }
             for name, stage in self.plan.stages.items()
         }
-        ledger = driver.ledger
-        places = ledger.tables.places if ledger and ledger.tables else {}
+        ledger, places = driver.ledger, driver.table_places
         return {
             "flow": self.plan.flow.file,
             "uptime": round(time.monotonic() - self._began, 3),
