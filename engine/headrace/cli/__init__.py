@@ -1,5 +1,7 @@
 """The `headrace` command."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -13,6 +15,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """It ends by raising `SystemExit`."""
     if arguments is None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that we never use
+        gc.set_threshold(200_000)  # importing makes many objects and no garbage
+        atexit.register(gc.freeze)  # nor is it worth collecting on the way out
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
     try:
         from headrace.cli.commands import commands

@@ -1,6 +1,7 @@
 """Whole columns to a field's type. A cast gives what `read_cell` would for every cell, or raises `ValueError`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,11 @@ def _finite(numbers: pa.Array) -> pa.Array:
 
 def _decimals(texts: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
     _require(np.diff(offsets_of(texts)).max() <= 38)
-    exact = _in_digits(texts, spelling).cast(pa.decimal256(60, 20))
+    digits = _in_digits(texts, spelling)
+    if type_.is_time:
+        with suppress(ValueError):
+            return _whole_microseconds(digits.cast(pa.float64()), type_, spelling)
+    exact = digits.cast(pa.decimal256(60, 20))
     if type_.is_integer:
         return exact.cast(arrow_type(type_))
     places = _PLACES[_unit(type_, spelling)]
@@ -108,15 +113,18 @@ def _zoned_dates(texts: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
 
 
 def _local_dates(texts: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
-    moments = _dates(texts, type_, None)
+    return _from_zone(_dates(texts, type_, None), type_, spelling)
+
+
+def _from_zone(moments: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
     if not spelling.zone:
         return moments
-    local = numbers_of(moments, LONG)
+    local = np.where(nulls_of(moments), 0, numbers_of(moments, LONG))
     hours, which = np.unique(local - local % _HOUR, return_inverse=True)
     offsets = [zone_offset(hour, spelling.zone) for hour in hours.tolist()]
     _require(None not in offsets)
     _require(offsets == [zone_offset(hour + _HOUR - 1, spelling.zone) for hour in hours.tolist()])
-    return _times(local - np.array(offsets, np.int64)[which], texts, type_)
+    return _times(local - np.array(offsets, np.int64)[which], moments, type_)
 
 
 def _respelled_dates(texts: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
@@ -152,7 +160,10 @@ def cast_typed(column: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
     if type_.kind == Kind.TIMESTAMP and pa.types.is_date(held):
         return cast_typed(column.cast(pa.timestamp("ms")), type_, spelling)
     if type_.is_time and held.id == wanted.id:
-        return _times(numbers_of(column, LONG), column, type_, held.unit)
+        counts = numbers_of(column, LONG)
+        ready = held.unit == "us" and counts.min() >= times.EARLIEST and counts.max() <= times.LATEST
+        moments = column.view(wanted) if ready else _times(counts, column, type_, held.unit)
+        return _from_zone(moments, type_, spelling) if type_.kind == Kind.TIMESTAMP and not held.tz else moments
     if held == wanted and not type_.element:
         return column
     if type_.is_floating and floating:
@@ -168,10 +179,16 @@ def cast_typed(column: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
 
 
 def _times_of_floats(column: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
-    numbers = np.where(nulls_of(column), 0.0, numbers_of(column, DOUBLE))
-    places = _PLACES[_unit(type_, spelling)]
-    if places >= 0 and np.abs(numbers).max() < 2**52 / 10**places:
-        counts = np.rint(numbers * 10**places)
-        if (counts / 10**places == numbers).all():
-            return _times(counts.astype(np.int64), column, type_)
+    with suppress(ValueError):
+        return _whole_microseconds(column, type_, spelling)
     return _decimals(column.cast(pa.string()), type_, Spelling(spelling.unit))
+
+
+def _whole_microseconds(doubles: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
+    """Below 2**51 microseconds, doubles lie less than half of one apart, so this rounds as decimals would."""
+    numbers = np.where(nulls_of(doubles), 0.0, numbers_of(doubles, DOUBLE))
+    scale = 10 ** _PLACES[_unit(type_, spelling)]
+    _require(scale >= 1 and np.abs(numbers).max() < 2**51 / scale)
+    counts = np.rint(numbers * scale)
+    _require((counts / scale == numbers).all())
+    return _times(counts.astype(np.int64), doubles, type_)

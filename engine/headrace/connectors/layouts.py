@@ -10,7 +10,7 @@ from headrace.connectors.records import Dialect, Record, split_records
 from headrace.connectors.rows import loosely
 from headrace.connectors.spellings import could_be
 from headrace.values.problems import plural, shorten
-from headrace.values.types import DOUBLE, TIMESTAMP
+from headrace.values.types import DOUBLE, TIMESTAMP, Kind
 
 DELIMITERS = {"comma": b",", "semicolon": b";", "tab": b"\t", "bar": b"|", "space": b" "}
 _TYPE_CODE = re.compile(r"[ifb]|c[0-9]+")
@@ -98,6 +98,7 @@ def fit_layout(head: bytes, target: Target) -> tuple[Layout, Picks]:
         count, each, record = best
         is_first = record.line == records[0].line
         if count == len(wanted) or count > 1 or (is_first and _is_wordy(record)):
+            _refuse_rows_above(record, dict(candidates)[each], target)
             layout = _with_header(each, record)
             return layout, pick_by_name(layout.names, target)
     layout = guess_layout(head, reading)
@@ -107,7 +108,26 @@ def fit_layout(head: bytes, target: Target) -> tuple[Layout, Picks]:
         except ValueError as error:
             hint = "to take the columns in order, set `header` to no and `skip` to the lines above the rows"
             raise ValueError(f"line {layout.after}: {error}; {hint}") from None
+    if len(target.schema) > 1:
+        dialect, records = max(candidates, key=lambda each: sum(_could_be_a_row(row, target) for row in each[1]))
     return _headless(dialect, records, target)
+
+
+def _could_be_a_row(record: Record, target: Target) -> bool:
+    if record.width != len(target.schema):
+        return False
+    return all(map(could_be, record.texts, target.schema.values()))
+
+
+def _refuse_rows_above(header: Record, records: Sequence[Record], target: Target) -> None:
+    """What is above the header is dropped as a title, so it must not be data."""
+    above = [record for record in records if record.line < header.line and _could_be_a_row(record, target)]
+    typed = any(type_.kind != Kind.STRING for type_ in target.schema.values())
+    if len(above) > (0 if typed else 1):
+        raise ValueError(
+            f"line {header.line} looks like a header, but line {above[0].line} above it looks like a row; "
+            f"set the feed's `skip` to {header.line - 1}, or its `header` to no"
+        )
 
 
 def _cannot_be_a_row(names: Sequence[str], target: Target) -> bool:

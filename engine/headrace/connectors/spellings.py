@@ -1,11 +1,11 @@
 """Numbers and dates as people write them, one cell at a time, and what a sample of cells says of a file's habits."""
 
+import datetime
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -30,6 +30,7 @@ _TIME = re.compile(
     r"(?P<utc>z|utc|gmt)? *(?P<offset>[+-]\d\d(?::?\d\d)?)? *\[?(?P<zone>[a-z]+/[\w/+-]+)?\]?",
     re.I | re.A,
 )
+_OTHER_LOCAL_ISO = re.compile(r"[-\dW]{8,10}[T ][\d:.,]+")  # such as 20260304T0930
 _NUMBERS = {
     decimal: re.compile(
         rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|\d*)(?:[{point}]\d*)?(?:[eE][+-]?\d+)?", re.ASCII
@@ -72,6 +73,8 @@ def read_cell(value: Any, type_: Type, spelling: Spelling) -> Any:
     if isinstance(value, str) and (type_.is_number or type_.is_time):
         return _read_spelled(value, type_, spelling)
     raw = read_value(value, type_, spelling.unit)
+    if isinstance(value, datetime.date) and not getattr(value, "tzinfo", None) and type_.kind == Kind.TIMESTAMP:
+        return _from_zone(raw, spelling.zone, str(value))
     if type_.is_floating and isinstance(value, int) and raw != value:
         raise ValueError(f"`{value}` would lose digits as {with_article(type_)}")
     return raw
@@ -87,8 +90,10 @@ def could_be(text: str, type_: Type, decimal: str = "") -> bool:
 
 def _read_spelled(written: str, type_: Type, spelling: Spelling) -> Any:
     text = _tidied(written)
-    if type_.kind == Kind.TIMESTAMP and (date := _match_date(text)):
-        return _read_date(date, spelling)
+    if type_.kind == Kind.TIMESTAMP and (found := _match_date(text)):
+        return _read_date(found, spelling)
+    if type_.kind == Kind.TIMESTAMP and _OTHER_LOCAL_ISO.fullmatch(text):
+        return _from_zone(times.parse_timestamp(text), spelling.zone, text)
     readings = _number_readings(text)
     if spelling.decimal and readings and spelling.decimal not in readings:
         other = next(iter(readings))
@@ -182,15 +187,19 @@ def _read_date(date: re.Match[str], spelling: Spelling) -> int:
     except ValueError:
         order = f" in the order {spelling.date_order}" if "a" in date.groupdict() and spelling.date_order else ""
         raise ValueError(f"`{shorten(date.string)}` is not a real date and time{order}") from None
-    if time["utc"] or time["offset"] or not (zone := find_zone(time["zone"]) if time["zone"] else spelling.zone):
+    if time["utc"] or time["offset"]:
         return moment
-    if (offset := zone_offset(moment, zone)) is None:
-        raise ValueError(f"`{shorten(date.string)}` comes twice or never in {zone}, as clocks change; add its offset")
-    return times.checked_timestamp(moment - offset)
+    return _from_zone(moment, find_zone(time["zone"]) if time["zone"] else spelling.zone, date.string)
+
+
+def _from_zone(local: int, zone: ZoneInfo | None, text: str) -> int:
+    if (offset := zone_offset(local, zone) if zone else 0) is None:
+        raise ValueError(f"`{shorten(text)}` comes twice or never in {zone}, as clocks change; add its offset")
+    return times.checked_timestamp(local - offset)
 
 
 def zone_offset(local: int, zone: ZoneInfo) -> int | None:
     """None for a time that is skipped or repeated there."""
     moment = times.to_datetime(local).replace(tzinfo=zone)
-    offset = moment.utcoffset() or timedelta()
+    offset = moment.utcoffset() or datetime.timedelta()
     return offset // times.MICROSECOND if offset == moment.replace(fold=1).utcoffset() else None

@@ -79,7 +79,7 @@ TYPED = [
 @pytest.mark.parametrize("type_", TYPES, ids=str)
 def test_typed_columns(type_):
     for column in TYPED:
-        for spelling in (Spelling(), Spelling("ms"), Spelling("ns")):
+        for spelling in SPELLINGS[:3]:
             assert at_once(column, type_, spelling) == one_by_one(column.to_pylist(), type_, spelling), column
 
 

@@ -70,6 +70,7 @@ def test_a_variant_reads_as_the_clean_file(read, variant):
     [
         (with_times("03/04/2026 09:30", "03/05/2026"), "could be 3 April or March 4", "date_order=mdy"),
         ("id;unit_price;time\n007;1.234;1772616600\n", "`1.234` could be", "decimal=point"),
+        (BODY + CLEAN, "line 1 above it looks like a row", "skip=2"),
         (CLEAN.encode("utf-16"), "not UTF-8", "encoding=utf-16"),
         (CLEAN.replace("unit_price", "last"), "no column `unit_price`", "columns.unit_price=last"),
         ("1," + BODY.replace("\na", "\n2,a"), "4 columns and no header", "timestamps=true"),
