@@ -2,7 +2,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # An editable install holds a copy of the samples and resources, so a change to them installs again.
 INSTALLED_FROM := pyproject.toml $(shell find samples resources ! -name '* *')
-PYTEST := QT_QPA_PLATFORM=offscreen $(BIN)/python -m pytest -q -n 2
+PYTEST := QT_QPA_PLATFORM=offscreen $(BIN)/python -m pytest -q -rfEs -n 2
 
 .PHONY: run test test-slow lint
 
