@@ -107,7 +107,7 @@ class Feed:
 FEEDS = Named(Group(Feed), ("Input", "Feed"))
 
 
-def moved_feeds(feeds: Mapping[str, Feed], old: Path | None, new: Path) -> dict[str, Feed]:
+def moved_feeds(feeds: Mapping[str, Feed], old: Path | None, new: Path | None) -> dict[str, Feed]:
     """The same files, for an app that is saved into another folder."""
     return {
         name: feed.bound_to((old or Path()) / feed.file, new) if feed.file else feed for name, feed in feeds.items()

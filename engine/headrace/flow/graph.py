@@ -64,6 +64,15 @@ class Flow:
     def without(self, names: Collection[str]) -> "Flow":
         return self._renaming(lambda name: None if name in names else name)
 
+    def feeding(self, ends: Collection[str]) -> "Flow":
+        """Only those nodes, and all that lies upstream of them."""
+        needed, waiting = set(), [name for name in ends if name in self.nodes]
+        while waiting:
+            if (name := waiting.pop()) not in needed:
+                needed.add(name)
+                waiting += [source.node for source in self.nodes[name].sources if source]
+        return self.without(self.nodes.keys() - needed)
+
     def renamed(self, old: str, new: str) -> "Flow":
         return self._renaming(lambda name: new if name == old else name)
 

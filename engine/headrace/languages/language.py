@@ -42,6 +42,17 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
+class Registering:
+    """How the studio's Register dialogs and Show Output buttons write a language."""
+
+    input: Callable[[str, str, bool], str]  # a statement, from a name, its attributes, and whether it is a relation
+    query: Callable[[str, str, str, bool], str]  # from a name, names for its columns, a query, and whether it is shown
+    showing: Callable[[str, Declaration, bool], str]  # the whole text, with that query's output shown or hidden
+    example_attributes: str
+    example_query: str
+
+
+@dataclass(frozen=True)
 class Language:
     name: str
     suffix: str
@@ -51,3 +62,4 @@ class Language:
     template: str = ""  # the text of a new document
     comment: str = r"--[^\n]*|/\*.*?(?:\*/|\Z)"  # regular expressions, which also match one left open
     string: str = r""""[^"\n]*"?|'[^'\n]*'?"""
+    registering: Registering | None = None

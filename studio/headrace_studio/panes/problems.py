@@ -13,6 +13,8 @@ _MOST_LISTED = 10_000
 
 
 def _setting(problem: Problem) -> str:
+    if problem.column:  # in a query's text
+        return f"line {problem.line}"
     return ".".join(part if isinstance(part, str) else str(part + 1) for part in problem.setting)
 
 

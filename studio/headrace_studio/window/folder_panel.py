@@ -7,7 +7,7 @@ from PySide6.QtCore import QDir, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QFileSystemModel, QTreeView, QWidget
 
-from headrace.flow.file import SUFFIX
+from headrace.languages import app_suffixes
 from headrace_studio.theme import icon, plain_tip
 from headrace_studio.widgets.basics import ElidedLabel, column, row, tool
 
@@ -28,7 +28,7 @@ class FolderPanel(QWidget):
         self._name = ElidedLabel(role="heading")
         self._files = _Files(self)
         self._files.setFilter(QDir.Filter.AllDirs | QDir.Filter.Files | QDir.Filter.NoDotAndDotDot)
-        self._files.setNameFilters([f"*{SUFFIX}"])
+        self._files.setNameFilters([f"*{suffix}" for suffix in app_suffixes()])
         self._files.setNameFilterDisables(False)
         self.tree = QTreeView(headerHidden=True, indentation=12)
         self.tree.setAccessibleName("Files in the folder")

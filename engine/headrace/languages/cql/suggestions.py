@@ -47,6 +47,10 @@ def suggest(text: str, at: int) -> Iterator[Suggestion]:
     elif lowered[:2] in (["register", "stream"], ["register", "relation"]):
         if len(before) > 4 and before[-2] in "(,":
             yield from _keywords(list(TYPES), "type")
+    elif lowered[0] == "register" and "as" not in lowered:
+        yield from _keywords(("AS",) if len(before) > 2 and before.count("(") == before.count(")") else ())
+    elif lowered[-1] == "as" and (lowered[0] != "register" or lowered.count("as") > 1):
+        yield from _keywords(list(TYPES) if "cast" in lowered else (), "type")  # otherwise a new name comes next
     elif lowered[0] == "set":
         yield from _keywords(("TICK", *UNITS))
     elif before[-1] == "." and len(before) > 1:

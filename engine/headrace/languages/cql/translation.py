@@ -34,7 +34,7 @@ def translate(text: str, file: str = "") -> Translation:
     tick = _tick(statements, problems)
     registry = _Registry(Draft(source, parse_interval(tick)), statements)
     declarations = [registry.declare(each, problems) for each in statements if each.kind != "tick"]
-    flow = _only_feeding(registry.draft.flow(tick=tick), [name for d in declarations for name in (d.node, d.output)])
+    flow = registry.draft.flow(tick=tick).feeding([name for d in declarations for name in (d.node, d.output)])
     bound = [each for each in statements if each.kind == "input" and each.name and each.name.text in flow.nodes]
     feeds = {each.name.text: Feed(file=each.file.text, timestamps=True) for each in bound if each.name and each.file}
     flow = replace(flow, feeds=feeds)
@@ -57,15 +57,6 @@ def _tick(statements: Sequence[tree.Statement], problems: list[Problem]) -> str:
         problems += fault("a tick must last at least a microsecond", amounts[0].at).problems
         return DEFAULT_TICK
     return amounts[0].text if amounts else DEFAULT_TICK
-
-
-def _only_feeding(flow: Flow, ends: list[str]) -> Flow:
-    """Without what a faulty query left half built."""
-    needed = set(ends)
-    for name, node in reversed(list(flow.nodes.items())):
-        if name in needed:
-            needed.update(source.node for source in node.sources if source)
-    return flow.without(flow.nodes.keys() - needed)
 
 
 class _Registry:
