@@ -34,6 +34,6 @@ def write_out(parts: Iterable[bytes | memoryview]) -> None:
 
 def say(message: object) -> None:
     text = harmless(str(message))
-    if setting := re.search(r"feed's `(\w+)`", text):
+    if setting := re.search(r"(?:feed's `|input's (?=time_unit))(\w+)", text):
         text += f" (here, with --set {setting[1]}{'.FIELD' if setting[1] == 'columns' else ''}=VALUE)"
     print(CLEAR_LINE if sys.stderr.isatty() else "", text, sep="", file=sys.stderr)

@@ -91,7 +91,8 @@ def run(
         driver.together() if driver.durable and plan.outputs else nullcontext(),  # a crash would lose the results
         ExitStack() as files,
     ):
-        tracks = _tracks(driver, plan.flow.feeds if inputs is None else inputs, time_fields or {}, files)
+        saved = {name: feed for name, feed in plan.flow.feeds.items() if name in plan.inputs}
+        tracks = _tracks(driver, saved if inputs is None else inputs, time_fields or {}, files)
         run_to_end(driver, Player(tracks), keep_open)
     schemas = {name: arrow_schema(signed_schema(wire)) for name, wire in plan.outputs.items()}
     results = {name: pa.Table.from_batches(batches[name], schema) for name, schema in schemas.items()}

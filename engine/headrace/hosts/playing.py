@@ -11,6 +11,7 @@ from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.merging import Cursor, Merge
 from headrace.hosts.tracks import Track, Waiting
 from headrace.runtime.batches import Batch
+from headrace.values.problems import HeadraceError
 from headrace.values.times import SECOND
 
 _FIRST_SIZE, _LARGEST_SIZE = 64, 2**17  # entries played at once
@@ -24,6 +25,10 @@ class Pace:
 
     rate: float = 0  # rows a second
     speed: float = 0  # a multiple of the tracks' own time. Where they have none, `rate` applies
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.rate <= 1e12 and 0 <= self.speed <= 1e12):
+            raise HeadraceError("a rate or a speed is a number from 0 to 1e12")
 
 
 FLAT_OUT = Pace()
