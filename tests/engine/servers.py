@@ -49,7 +49,8 @@ class Served:
     def __init__(self, processes, process):
         self._processes, self.process, self.said = processes, process, ""
         while not (found := re.search(r"listening on port (\d+).* token is in (.*)", self.said)):
-            assert (line := process.stderr.readline()), self.said
+            line = process.stderr.readline()
+            assert line, self.said
             self.said += line
         self.port, self.token_file = int(found[1]), found[2]
 
