@@ -8,7 +8,7 @@ from headrace.flow.file import load_flow
 from headrace.samples import guide_beside, sample, samples
 from headrace.values.cells import to_brief_text
 from headrace.values.problems import HeadraceError
-from headrace_studio.document.document import Document
+from headrace_studio.document.opening import open_document
 from headrace_studio.panes.guide import GuidePane
 from headrace_studio.panes.manual_input import ManualInput
 from tests.studio.flows import click, settle, shown
@@ -17,7 +17,7 @@ every_sample = pytest.mark.parametrize("each", samples(), ids=lambda each: each.
 
 
 def opened(qtbot, session, app):
-    document, form = Document(load_flow(app), app), shown(qtbot, ManualInput(session))
+    document, form = open_document(app), shown(qtbot, ManualInput(session))
     guide = shown(qtbot, GuidePane(session, form))
     form.set_document(document)
     guide.set_document(document)
@@ -46,7 +46,7 @@ def test_the_guide_gives_the_rows_that_it_promises(qtbot, session, tmp_path, eac
 
 @every_sample
 def test_a_sample_is_laid_out_and_has_a_feed_for_each_input(each):
-    plan = check_flow(load_flow(each.app))
+    plan = check_flow(load_flow(each.app)) if each.app.suffix == ".yaml" else open_document(each.app).plan
     assert not plan.problems
     assert plan.flow.layout.keys() == plan.flow.nodes.keys()
     assert each.feeds.keys() == plan.inputs.keys()
