@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from headrace.flow.checking import check_flow
 from headrace.flow.file import parse_flow
+from headrace.hosts.playing import Player
+from headrace.hosts.tracks import Track
 from headrace_studio.running.session import Session
 
 
@@ -16,7 +18,7 @@ from headrace_studio.running.session import Session
 def session(qapp):
     made = Session()
     yield made
-    made.stop()
+    made.close()
 
 
 def flow_of(*nodes):
@@ -40,6 +42,11 @@ def wait_until(condition):
 def settle(session):
     wait_until(lambda: not session.busy)
     session.poll()
+
+
+def player_of(batches):
+    """They are drawn on the worker's thread. Each is told as the whole of the feed, so the end of each is noted."""
+    return Player([Track("In", (lambda batch=batch: (batch, 1.0) for batch in batches), timed=False, in_memory=True)])
 
 
 def shown(qtbot, widget):

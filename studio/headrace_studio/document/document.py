@@ -39,6 +39,11 @@ class Document(QObject):
         return self.path.name.removesuffix(self.suffix) if self.path else self._name
 
     @property
+    def folder(self) -> Path | None:
+        """Where the paths of its feeds start."""
+        return self.path.parent if self.path else None
+
+    @property
     def modified(self) -> bool:
         return not self.undo_stack.isClean()
 

@@ -1,6 +1,6 @@
 """The rows that come out of the running flow."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import Mapping
 from operator import itemgetter
 
@@ -11,7 +11,9 @@ from headrace.values.problems import plural
 from headrace.values.wires import PLUS, Wire
 from headrace_studio import theme
 from headrace_studio.panes.output_columns import field_columns, mixed_columns
-from headrace_studio.running.results import ROWS_KEPT, Arrivals, OutputRow
+from headrace_studio.panes.record_button import RecordButton
+from headrace_studio.running.results import Arrivals
+from headrace_studio.running.rows import ROWS_KEPT, OutputRow, OutputRows, Tails
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import Chooser, ElidedLabel, button, column, label, line_edit, row, say, tool
 from headrace_studio.widgets.log_model import Column
@@ -33,7 +35,7 @@ class ApplicationOutput(QWidget):
         self.setAccessibleName("Application Output")
         self._session = session
         self._wires: Mapping[str, Wire] = {}
-        self._rows: defaultdict[str, deque[OutputRow]] = defaultdict(lambda: deque(maxlen=ROWS_KEPT))
+        self._tails = Tails()
         self._totals: Counter[str] = Counter()
 
         self.streams = Chooser("Output stream")
@@ -66,7 +68,8 @@ class ApplicationOutput(QWidget):
         tables.addWidget(self.table)
         tables.addWidget(self.fields)
         tables.setSizes([600, 400])
-        bar = row(self.streams, self.view, self.filter, self.pause, self._clear, self._more(), spacing=4)
+        self.record = RecordButton(session)
+        bar = row(self.streams, self.view, self.filter, self.record, self.pause, self._clear, self._more(), spacing=4)
         column(bar, tables, self.summary, self.notice, on=self, margin=6, spacing=4).setStretch(1, 1)
         session.started.connect(self._begin)
         session.arrived.connect(self._add)
@@ -86,7 +89,7 @@ class ApplicationOutput(QWidget):
         return more
 
     def clear(self) -> None:
-        self._rows.clear()
+        self._tails.clear()
         self._totals.clear()
         say(self.notice, "")
         self._reload()
@@ -114,26 +117,28 @@ class ApplicationOutput(QWidget):
         self.clear()
 
     def _reload(self) -> None:
-        stream, wire = self._stream, self._wires.get(self._stream)
+        wire = self._wires.get(self._stream)
         self.view.setVisible(bool(wire and wire.relation))
         self._clear.setEnabled(not self._live)
         self.table.horizontalHeader().setStretchLastSection(not wire)
         if not wire:
-            rows = sorted(each for held in self._rows.values() for each in held)
-            self.table.show_rows(mixed_columns(self._wires) if self._wires else [], rows, self._totals.total())
+            self.table.show_rows(mixed_columns(self._wires) if self._wires else [], *self._latest())
         elif self._live:
             self.table.show_rows(field_columns(wire, signs=False), *self._contents())
         else:
-            self.table.show_rows(field_columns(wire), list(self._rows[stream]), self._totals[stream])
+            self.table.show_rows(field_columns(wire), *self._latest())
         self._explain()
+
+    def _latest(self) -> tuple[OutputRows, int]:
+        names = [name for name in self._tails if self._stream in (_ALL, name)]
+        return OutputRows(self._tails[name] for name in names), sum(self._totals[name] for name in names)
 
     def _contents(self) -> tuple[list[OutputRow], int]:
         held, total = self._session.contents(self._stream)
         return [OutputRow(0, self._stream, 0, PLUS, values) for values in held], total
 
     def _add(self, arrivals: Arrivals) -> None:
-        for each in arrivals.rows:
-            self._rows[each.stream].append(each)
+        self._tails.add(arrivals.batches)
         self._totals += arrivals.counts
         stream = self._stream
         count = arrivals.counts[stream] if stream else arrivals.counts.total()
@@ -142,7 +147,7 @@ class ApplicationOutput(QWidget):
         if self._live:
             self.table.update_rows(*self._contents())
         else:
-            self.table.extend([each for each in arrivals.rows if stream in (_ALL, each.stream)], count)
+            self.table.slide(*self._latest())
 
     def _paused(self) -> None:
         self._explain() if self.pause.isChecked() else self._reload()
@@ -179,6 +184,6 @@ class ApplicationOutput(QWidget):
         if not self._wires:
             return "This flow has no Output. Add one to see its results."
         if not any(session.counts.values()):
-            return "The input has ended." if session.ended else "Waiting for input. Send a tuple from Manual Input."
+            return "The input has ended." if session.ended else "Waiting for input. Send a tuple, or start a feed."
         reasons = [f"{node}: {status.text}" for node, status in session.statuses.items() if status.text]
         return "\n".join(reasons[:_REASONS_SHOWN]) or "No rows yet. The counts on the wires show how far tuples get."

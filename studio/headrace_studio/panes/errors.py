@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QWidget
 
 from headrace.runtime.batches import Rejection, rejected_summary
 from headrace.values.problems import shorten
-from headrace_studio.running.results import ROWS_KEPT, Arrivals
+from headrace_studio.running.results import Arrivals
+from headrace_studio.running.rows import ROWS_KEPT
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import ElidedLabel, column, label, row, say, tool
 from headrace_studio.widgets.log_model import Column

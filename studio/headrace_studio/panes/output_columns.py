@@ -7,7 +7,7 @@ from headrace.hosts.driving import describe_time
 from headrace.values.cells import to_brief_text
 from headrace.values.types import Kind, Type
 from headrace.values.wires import PLUS, Wire
-from headrace_studio.running.results import OutputRow
+from headrace_studio.running.rows import OutputRow
 from headrace_studio.widgets.log_model import Column
 
 

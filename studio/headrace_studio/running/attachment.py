@@ -19,7 +19,7 @@ from headrace.kernel.program import Status
 from headrace.runtime.batches import Emitted
 from headrace.values.problems import HeadraceError
 from headrace.values.times import SECOND
-from headrace_studio.running.results import OutputRow
+from headrace_studio.running.rows import OutputRow
 from headrace_studio.running.worker import Reading, Worker
 
 _ANSWER_SECONDS = 10
@@ -81,7 +81,7 @@ class Attachment(Worker):
         while not self._stopping:
             try:
                 for some in lines:
-                    self.results.add(list(self._outputs(some.splitlines())))
+                    self._on_output(list(self._outputs(some.splitlines())))
                 self._ending = f"the server on {self.place} has been shut down"
                 return
             except CutOff as error:

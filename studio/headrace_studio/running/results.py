@@ -3,47 +3,29 @@
 import math
 import threading
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import repeat
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from headrace.runtime.batches import Emitted, Rejection
-from headrace.values.wires import PLUS
-
-ROWS_KEPT = 10_000
-Values = tuple[Any, ...]
-
-
-class OutputRow(NamedTuple):
-    order: int  # among the rows of all outputs
-    stream: str
-    time: int
-    sign: int
-    values: Values  # raw
-    entry: int = 0  # how many input entries had been read
+from headrace_studio.running.rows import ROWS_KEPT, OutputRows, Values, tail_of
 
 
 @dataclass
 class Arrivals:
     """What came out between two polls. The counts include what was too much to keep."""
 
-    rows: list[OutputRow] = field(default_factory=list)
+    batches: list[Emitted] = field(default_factory=list)  # one for each output that has rows
     counts: Counter[str] = field(default_factory=Counter)
     rejections: list[Rejection] = field(default_factory=list)
     rejected: int = 0
 
-
-def rows_of(emitted: Emitted, last: int = ROWS_KEPT) -> Iterator[OutputRow]:
-    tails: dict[str, Any] = {name: getattr(emitted, name)[-last:] for name in ("signs", "entries", "times", "order")}
-    emitted = replace(emitted, columns=[column[-last:] for column in emitted.columns], **tails)
-    signs = map(int, emitted.signs) if emitted.wire.relation else repeat(PLUS)
-    order, times, entries = (map(int, stamps) for stamps in (emitted.order, emitted.times, emitted.entries))
-    return map(OutputRow, order, repeat(emitted.stream), times, signs, emitted.raw_rows(), entries)
+    @property
+    def rows(self) -> OutputRows:
+        return OutputRows(self.batches, self.counts.total())
 
 
 class Results:
-    """The worker adds, and the window takes. Rows stay in columns until then, so a fast feed pays little."""
+    """The worker adds, and the window takes. Rows stay in columns, so a fast feed pays little."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -77,7 +59,7 @@ class Results:
             arrivals = Arrivals([], self._counts, list(self._rejections), self._rejected)
             self._held, self._counts, self._rejected = Counter(), Counter(), 0
             self._rejections.clear()
-        arrivals.rows = sorted(row for held in batches.values() for each in held for row in rows_of(each))
+        arrivals.batches = [tail_of(held) for held in batches.values()]
         return arrivals
 
     def contents(self, stream: str) -> tuple[list[Values], int]:

@@ -1,7 +1,7 @@
 """The running flow, as the window sees it."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QAbstractEventDispatcher, QObject, QTimer, Signal
 
@@ -11,12 +11,15 @@ from headrace.flow.graph import Source
 from headrace.hosts.driving import Driver, wall_time
 from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.viewing import TableView
+from headrace.hosts.playing import Player
 from headrace.kernel.program import Status
-from headrace.runtime.batches import Batch
+from headrace.runtime.anatomy import Anatomy, Survey
 from headrace.values.problems import HeadraceError
 from headrace.values.times import checked_timestamp
 from headrace.values.wires import PLUS
-from headrace_studio.running.results import OutputRow, Values
+from headrace_studio.running.recordings import Recordings
+from headrace_studio.running.rows import OutputRow, Values
+from headrace_studio.running.traces import Trace
 from headrace_studio.running.worker import Command, Reading, Worker
 
 _POLL_MS = 200
@@ -32,6 +35,7 @@ class Session(QObject):
     arrived = Signal(object)  # `Arrivals`, just before `polled`, if there are any
     noticed = Signal(str)
     failed = Signal(str)
+    recorded = Signal(str)  # how a recording ended
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -41,6 +45,9 @@ class Session(QObject):
         self.virtual = False
         self.attached = ""  # where the server is, if the flow runs on one
         self.prefers_virtual: bool | None = None  # for the next run. None: virtual where an input has a time field
+        self.expects_times = False  # a feed that has times is about to play, so that None means virtual
+        self.recordings = Recordings(self.recorded.emit)
+        self._finishing = False
         self._worker: Worker | None = None
         self._reading = Reading()
         self._window_idle = threading.Event()
@@ -55,7 +62,8 @@ class Session(QObject):
             raise HeadraceError("there is nothing to run: the flow needs an Input")
         if self.plan and table_nodes(self.plan) and table_nodes(plan):
             self.stop()  # it may hold the state that this run needs
-        self._launch(Worker(plan, self.prefers_virtual, self._window_idle, keeping))
+        virtual = True if self.prefers_virtual is None and self.expects_times else self.prefers_virtual
+        self._launch(Worker(plan, virtual, self._window_idle, keeping))
 
     def attach(self, address: str) -> Plan:
         """To a server, by its port or URL. Raises `HeadraceError`."""
@@ -68,8 +76,11 @@ class Session(QObject):
     def _launch(self, worker: Worker, attached: str = "") -> None:
         self.stop()
         plan, self.attached = worker.driver.plan, attached
+        self.recordings.keep_fitting(plan.outputs)
+        worker.record = self.recordings.write
         self.plan, self._worker, self._reading = plan, worker, worker.reading
-        self.running, self.ended, self.virtual = True, False, worker.driver.virtual
+        self.running, self.virtual = True, worker.driver.virtual
+        self.ended = self._finishing = False
         dispatcher = QAbstractEventDispatcher.instance()
         dispatcher.aboutToBlock.connect(self._rest)
         dispatcher.awake.connect(self._wake)
@@ -87,17 +98,25 @@ class Session(QObject):
         dispatcher.aboutToBlock.disconnect(self._rest)
         dispatcher.awake.disconnect(self._wake)
         self._worker.stop()
+        self.recordings.discard() if self._worker.failure else self.recordings.end_run()
         self.poll()
         self.stopped.emit()
+
+    def close(self) -> None:
+        self.stop()
+        self.recordings.discard()
 
     def poll(self) -> None:
         if not (worker := self._worker):
             return
         self._reading, arrivals = worker.reading, worker.results.take()
-        if arrivals.rows or arrivals.rejections:
+        if arrivals.batches or arrivals.rejections:
             self.arrived.emit(arrivals)
         while worker.notices:
             self.noticed.emit(worker.notices.popleft())
+        if self._finishing and self.running and not self.busy:
+            self._finishing = False
+            self.recordings.end_run(even_empty=True)
         self.polled.emit()
         if self.running and not worker.is_alive():
             self.stop()
@@ -121,6 +140,11 @@ class Session(QObject):
         return self.accepting and not self.attached
 
     @property
+    def needs_clock(self) -> bool:
+        """Whether the results depend on the clock."""
+        return bool(self._worker and self._worker.driver.needs_clock)
+
+    @property
     def busy(self) -> bool:
         """Whether some of what it was given has yet to be played."""
         return self.running and bool(self._worker and self._worker.busy)
@@ -140,6 +164,20 @@ class Session(QObject):
     @property
     def next_timer(self) -> int | None:
         return self._reading.next_timer
+
+    @property
+    def anatomy(self) -> Anatomy | None:
+        return self._worker.anatomy if self._worker and not self.attached else None
+
+    @property
+    def survey(self) -> Survey | None:
+        return self._reading.survey
+
+    def watch(self, traces: Sequence[Trace]) -> None:
+        """Run these monitors, in place of any others. They must have been made for `anatomy`."""
+        if self.running and self._worker:
+            self._worker.traces = tuple(traces)
+            self._worker.do(lambda _: None)
 
     def recent(self, source: Source) -> list[OutputRow]:
         """The latest rows on a wire, oldest first. `plan.wire(source)` has their schema."""
@@ -171,9 +209,17 @@ class Session(QObject):
             raise BadRow({"": "only a virtual clock can be set"})
         self._do(lambda driver: driver.send_raw(stream, raws, sign, at))
 
-    def play(self, batches: Iterable[Batch]) -> None:
-        """Flat out, after any feed that is playing. The batches are drawn on the worker's thread."""
-        self._accepting_worker().play(batches)
+    def play(self, player: Player) -> None:
+        """Beside any others. The session closes it."""
+        self._accepting_worker().play(player)
+
+    def resume(self, player: Player) -> None:
+        player.paused = False
+        self._do(lambda _: None)
+
+    def step(self, player: Player) -> None:
+        player.paused = True
+        self._do(player.step)
 
     def use_virtual_clock(self) -> None:
         """From now on, the clock moves only when it is told to."""
@@ -196,7 +242,7 @@ class Session(QObject):
     def end_input(self) -> None:
         if self.steerable:
             self._accepting_worker().end_input()
-            self.ended = True
+            self.ended = self._finishing = True
             self._answer.start()
 
     def _do(self, command: Command) -> None:

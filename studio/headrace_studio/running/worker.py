@@ -4,20 +4,31 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from queue import Empty, SimpleQueue
 from typing import cast
 
 from headrace.flow.checking import Plan
+from headrace.flow.graph import Source
 from headrace.hosts.driving import Driver
+from headrace.hosts.durable.driver import DurableDriver
+from headrace.hosts.durable.keeping import Keeping
+from headrace.hosts.durable.viewing import TableView, view_table
+from headrace.hosts.monitoring import TICK
+from headrace.hosts.playing import Player
 from headrace.kernel.program import Status
-from headrace.runtime.anatomy import Survey
+from headrace.runtime.anatomy import Anatomy, Survey, anatomy_of
 from headrace.runtime.application import Application, Stopped
+from headrace.runtime.batches import Emitted
 from headrace.values.problems import HeadraceError
+from headrace.values.times import SECOND
 from headrace_studio.running.journal import Journal
 from headrace_studio.running.results import Results
+from headrace_studio.running.rows import OutputRow
+from headrace_studio.running.traces import Trace
 
 Command = Callable[[Driver], object]
 # Seconds that a feed plays at a stretch. Compiled code lets go of the interpreter, so the window need not wait for it.
@@ -47,22 +58,28 @@ class Worker(threading.Thread):
         self.results = Results()
         self.notices: deque[str] = deque()
         self.failure = ""
+        self.traces: Sequence[Trace] = ()
+        self.record: Callable[[Sequence[Emitted]], None] = lambda _: None
         self.driver = self._make_driver(plan, virtual, keeping)
         self.journal = Journal(self.driver.app)
         self.driver.app = cast(Application, self.journal)
         self._window_idle = window_idle
         self._commands: SimpleQueue[Command] = SimpleQueue()
-        self._feeds: deque[Iterator[tuple[Batch, Batch | None]]] = deque()
+        self._players: list[Player] = []
         self._commands_given = self._commands_done = 0
         self._ended = self._stopping = False
-        self._next_note = 0.0
+        self._next_sample = 0.0
         self._take_reading()
 
     def _make_driver(self, plan: Plan, virtual: bool | None, keeping: Keeping | None) -> Driver:
-        listeners = self.results.add, self.results.reject
+        listeners = self._on_output, self.results.reject
         return DurableDriver(plan, *listeners, keeping=keeping, virtual=virtual, on_notice=self.notices.append)
 
     # Called by the window
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return anatomy_of(self.driver.app)
 
     def recent(self, source: Source) -> list[OutputRow]:
         return self.journal.recent(source)
@@ -74,18 +91,15 @@ class Worker(threading.Thread):
 
     @property
     def busy(self) -> bool:
-        return self.reading.commands_done < self._commands_given or bool(self._feeds)
+        return self.reading.commands_done < self._commands_given or any(not each.paused for each in self._players[:])
 
     def do(self, command: Command) -> None:
         self._commands_given += 1
         self._commands.put(command)
 
-    def play(self, batches: Iterable[Batch]) -> None:
-        tiers = self.driver.app.tiers
-        slices = (part for batch in batches for part in batch.cut(_SLICE_ENTRIES[tiers.current]))
-        self.do(
-            lambda _: self._feeds.append(cast(Iterator[tuple[Batch, Batch | None]], pairwise(chain(slices, [None]))))
-        )
+    def play(self, player: Player) -> None:
+        self._players.append(player)
+        self.do(lambda _: None)
 
     def end_input(self) -> None:
         self.do(self._finish)
@@ -110,50 +124,65 @@ class Worker(threading.Thread):
             self.failure = f"the flow stopped because of a fault in Headrace\n\n{traceback.format_exc()}"
         else:
             self._take_reading()
+        finally:
+            self._close_players()
 
     def _turn(self) -> None:
-        wait = 0 if self._feeds else None if self._ended else self.driver.seconds_to_wait()
+        waits = [*map(self._play_slice, self._players[:]), self._sample()]
+        waits += [_LONGEST_SLEEP, None if self._ended else self.driver.seconds_to_wait()]
+        wait = min(each for each in waits if each is not None)
+        resting = wait > _READING_INTERVAL / 2 or not self._players
+        if (resting and self._commands.empty()) or time.monotonic() > self._next_reading:
+            self._take_reading()
         try:
-            command = self._commands.get(timeout=wait and min(wait, _LONGEST_SLEEP))
+            command = self._commands.get(timeout=wait)
         except Empty:
-            self._play_slice() if self._feeds else self.driver.poll()
+            if wait and not self._ended:
+                self.driver.poll()
         else:
             command(self.driver)
             self._commands_done += 1
-        if (self._commands.empty() and not self._feeds) or time.monotonic() > self._next_reading:
-            self._take_reading()
 
-    def _play_slice(self) -> None:
-        self._window_idle.wait(_LONGEST_YIELD)
-        if not (found := next(self._feeds[0], None)):
+    def _play_slice(self, player: Player) -> float | None:
+        """It gives the seconds until there is more to play."""
+        if not player.paused:
+            self._window_idle.wait(_LONGEST_YIELD)
+        self.journal.player = player
+        wait = player.play(self.driver, _SLICES[self.driver.app.tiers.current])
+        self.journal.player = None
+        if player.done:
             self._take_reading()
-            self._feeds.popleft()
-            return
-        part, following = found
-        if following is None or time.monotonic() > self._next_note:
-            self._play_noting_the_end(part)
-        else:
-            self.journal.noting = False
-            self.driver.play(part)
-        self.journal.noting = True
+            self._players.remove(player)
+        return wait
 
-    def _play_noting_the_end(self, part: Batch) -> None:
-        """Noting takes a snapshot, so the more state there is, the more seldom it is done."""
-        began, pieces = time.thread_time(), list(part.cut(_NOTED_ENTRIES))
-        for index, piece in enumerate(pieces):
-            self.journal.noting = index >= len(pieces) - 2  # two, as the very last may be short
-            self.driver.play(piece)
-        self._next_note = time.monotonic() + max(_READING_INTERVAL, (time.thread_time() - began) / _NOTING_SHARE)
+    def _sample(self) -> float | None:
+        """It gives the seconds until the monitors' next tick."""
+        if not (traces := self.traces):
+            return None
+        if (now := time.monotonic()) >= self._next_sample:
+            survey, tick = self.anatomy.survey(self.driver.app), TICK / SECOND
+            for trace in traces:
+                trace.sample(survey, now)
+            self._next_sample = now - now % tick + tick
+        return max(0.0, self._next_sample - time.monotonic())
+
+    def _on_output(self, outputs: Sequence[Emitted]) -> None:
+        self.record(outputs)
+        self.results.add(outputs)
+
+    def _close_players(self) -> None:
+        while self._players:
+            self._players.pop().close()
 
     def _finish(self, driver: Driver) -> None:
-        self._feeds.clear()
+        self._close_players()
         self._ended = True
         self.notices.extend(f"{node} still holds tuples: {text}" for node, text in driver.finish().items())
 
     def _take_reading(self) -> None:
         driver, app = self.driver, self.driver.app
         now, timer = driver.now if app.started else None, None if self._ended else driver.next_wake
-        self.reading = Reading(app.counts(), app.statuses(), now, timer, self._commands_done)
+        self.reading = Reading(app.counts(), app.statuses(), now, timer, self._commands_done, self.anatomy.survey(app))
         self._note_reading()
 
     def _note_reading(self) -> None:

@@ -1,5 +1,6 @@
 """The latest rows of something, in bounded memory."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -32,8 +33,9 @@ class LogModel(QAbstractTableModel):
         self.newest_first = False
         self._limit = limit
         self._filter = ""
-        self._kept: list[tuple[int, Any]] = []  # each with its number, oldest first
-        self._shown: list[tuple[int, Any]] = []
+        self._kept: Sequence[Any] = ()  # oldest first. Only the rows that are drawn or filtered are asked for
+        self._first = 1  # the number of the oldest
+        self._shown: Sequence[int] = ()  # numbers
 
     @property
     def kept(self) -> int:
@@ -41,35 +43,37 @@ class LogModel(QAbstractTableModel):
 
     def reset(self, columns: Sequence[Column], rows: Sequence[Any] = (), total: int = 0) -> None:
         self.beginResetModel()
-        self.columns, self.total = columns, total or len(rows)
-        self._kept = self._numbered(rows)
-        self._shown = self._matching(self._kept)
+        self.columns = columns
+        self._keep(rows, total or len(rows))
+        self._shown = self._matching(self._first)
         self.endResetModel()
 
     def arrange(self, filter_text: str, newest_first: bool) -> None:
         self._filter, self.newest_first = filter_text.casefold(), newest_first
-        self.reset(self.columns, [row for _, row in self._kept], self.total)
+        self.reset(self.columns, self._kept, self.total)
 
     def extend(self, rows: Sequence[Any], count: int) -> int:
-        """`rows` are the last of `count` new ones. It gives how far the rows already shown have moved down."""
-        self.total += count
-        numbered = self._numbered(rows)
-        self._kept = (self._kept + numbered)[-self._limit :]
-        oldest = self._kept[0][0] if self._kept else 0
-        if gone := next((n for n, (number, _) in enumerate(self._shown) if number >= oldest), len(self._shown)):
+        """`rows` are the last of `count` new ones."""
+        return self.slide([*self._kept, *rows], self.total + count)
+
+    def slide(self, rows: Sequence[Any], total: int) -> int:
+        """`rows` are now the last of `total`. It gives how far the rows already shown have moved down."""
+        oldest, unseen = total - min(len(rows), self._limit) + 1, self.total + 1
+        if gone := bisect_left(self._shown, oldest):
             first = len(self._shown) - gone if self.newest_first else 0
             self.beginRemoveRows(_ROOT, first, first + gone - 1)
-            del self._shown[:gone]
+            self._shown = self._shown[gone:]
             self.endRemoveRows()
-        if fresh := self._matching(numbered):
+        self._keep(rows, total)
+        if fresh := self._matching(max(unseen, oldest)):
             first = 0 if self.newest_first else len(self._shown)
             self.beginInsertRows(_ROOT, first, first + len(fresh) - 1)
-            self._shown += fresh
+            self._shown = [*self._shown, *fresh] if self._filter else range(oldest, total + 1)
             self.endInsertRows()
         return len(fresh) if self.newest_first else -gone
 
     def row_at(self, position: int) -> Any:
-        return self._entry(position)[1]
+        return self._kept[self._number(position) - self._first]
 
     def texts_at(self, position: int) -> list[str]:
         return [each.text(self.row_at(position)) for each in self.columns]
@@ -91,7 +95,7 @@ class LogModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            return f"{self._entry(section)[0]:,}" if role == _Role.DisplayRole and section < len(self._shown) else None
+            return f"{self._number(section):,}" if role == _Role.DisplayRole and section < len(self._shown) else None
         if section >= len(self.columns):
             return None
         if role == _Role.TextAlignmentRole:
@@ -107,14 +111,16 @@ class LogModel(QAbstractTableModel):
         side = Qt.AlignmentFlag.AlignRight if self.columns[section].numeric else Qt.AlignmentFlag.AlignLeft
         return side | Qt.AlignmentFlag.AlignVCenter
 
-    def _entry(self, position: int) -> tuple[int, Any]:
+    def _number(self, position: int) -> int:
         return self._shown[-1 - position if self.newest_first else position]
 
-    def _numbered(self, rows: Sequence[Any]) -> list[tuple[int, Any]]:
-        rows = rows[-self._limit :]
-        return list(enumerate(rows, self.total - len(rows) + 1))
+    def _keep(self, rows: Sequence[Any], total: int) -> None:
+        self._kept = rows[-self._limit :] if len(rows) > self._limit else rows
+        self.total, self._first = total, total - len(self._kept) + 1
 
-    def _matching(self, entries: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
+    def _matching(self, first: int) -> Sequence[int]:
+        """The numbers, from this one on, of the rows that pass the filter."""
         if not self._filter:
-            return entries[:]
-        return [e for e in entries if any(self._filter in each.text(e[1]).casefold() for each in self.columns)]
+            return range(first, self.total + 1)
+        rows = enumerate(self._kept[first - self._first :], first)
+        return [n for n, row in rows if any(self._filter in each.text(row).casefold() for each in self.columns)]

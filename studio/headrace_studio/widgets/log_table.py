@@ -1,6 +1,6 @@
 """A table of the latest rows of something, in bounded memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +67,15 @@ class LogTable(QTableView):
         self._settle(follow=True)
 
     def extend(self, rows: Sequence[Any], count: int) -> None:
+        self._move(lambda: self.log.extend(rows, count))
+
+    def slide(self, rows: Sequence[Any], total: int) -> None:
+        self._move(lambda: self.log.slide(rows, total))
+
+    def _move(self, change: Callable[[], int]) -> None:
         place = self.verticalScrollBar().value()
         follow = place == self._newest_end
-        moved = self.log.extend(rows, count)
-        self._settle(follow, place + moved)
+        self._settle(follow, place + change())
 
     def selected_row(self) -> Any:
         """The one chosen last, if any."""

@@ -14,7 +14,7 @@ from headrace_studio.panes.clock_control import ClockControl
 from headrace_studio.panes.errors import ErrorsPane
 from headrace_studio.panes.manual_input import ManualInput
 from headrace_studio.panes.problems import ProblemsPane
-from tests.studio.flows import cells, click, flow_of, pick, plan_of, press, retype, settle, shown
+from tests.studio.flows import cells, click, flow_of, pick, plan_of, player_of, press, retype, settle, shown
 
 PAIRS = "In: {type: input, schema: {name: string, n: long}}"
 THROUGH = (PAIRS, "Out: {type: output, from: In}")
@@ -43,7 +43,7 @@ def send(session, *rows):
 
 def play(session, numbers):
     columns = {"name": ["a"] * len(numbers), "n": pa.array(numbers, pa.int64())}
-    session.play([Batch({"In": pa.record_batch(columns)})])
+    session.play(player_of([Batch({"In": pa.record_batch(columns)})]))
     settle(session)
 
 

@@ -9,7 +9,7 @@ from headrace.flow.graph import Source
 from headrace.runtime.batches import Batch
 from headrace.values.problems import HeadraceError
 from headrace.values.times import SECOND
-from tests.studio.flows import plan_of, settle, wait_until
+from tests.studio.flows import plan_of, player_of, settle, wait_until
 
 NUMBERS = "In: {type: input, schema: {n: long}}"
 RUNNING_TOTAL = (
@@ -59,7 +59,7 @@ def test_counts_outlast_stop_and_no_thread_does(session):
 def test_stop_ends_an_endless_feed(session):
     before = threading.enumerate()
     session.start(plan_of(*RUNNING_TOTAL))
-    session.play(itertools.repeat(numbers(1000)))
+    session.play(player_of(itertools.repeat(numbers(1000))))
     wait_until(lambda: session.counts["In", 1])
     session.stop()
     assert threading.enumerate() == before
@@ -103,7 +103,7 @@ def test_a_fault_while_playing_stops_the_run_and_is_told(session):
     failures = []
     session.failed.connect(failures.append)
     session.start(plan_of(*RUNNING_TOTAL))
-    session.play(feed())
+    session.play(player_of(feed()))
     wait_until(lambda: failures)
     assert (failures, session.running) == (["the file has gone"], False)
 
@@ -125,6 +125,6 @@ def test_a_wire_shows_the_end_of_a_large_feed(session, native):
     session.start(plan_of(*RUNNING_TOTAL))
     if native:
         session._do(lambda driver: driver.app.tiers.go_native())
-    session.play([numbers(15_000)])
+    session.play(player_of([numbers(15_000)]))
     settle(session)
     assert session.recent(Source("Total"))[-1].values == (15_000 * 15_001 // 2,)
