@@ -211,7 +211,7 @@ class Delimited(Source):
 
     def _misfit(self, record: Record) -> str:
         shown = shorten(self._dialect.delimiter.decode().join(record.texts))
-        return f"`{shown}` has {plural(len(record.cells), 'cell')}, where {self._width} are expected"
+        return f"`{shown}` has {plural(len(record.cells), 'cell')}, not {self._width}"
 
     def _chunk(
         self,

@@ -1,12 +1,14 @@
 """JSON Lines: an object or a list on each line. Arrow parses each block that is like the first rows."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from headrace.connectors.chunks import Chunk, Job, Source, Target, make_chunk, pick_by_name, settled_spelling
@@ -18,6 +20,8 @@ from headrace.values.types import TIMESTAMP
 
 _SAMPLE_LINES = 1000
 _ARROW_TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
+# A number too large for a double stays text, and so is refused rather than read as infinite.
+_DECODER = json.JSONDecoder(parse_float=lambda text: text if math.isinf(number := float(text)) else number)
 
 
 def numbered_lines(data: bytes, first: int) -> Iterator[tuple[int, bytes]]:
@@ -27,7 +31,7 @@ def numbered_lines(data: bytes, first: int) -> Iterator[tuple[int, bytes]]:
 
 def parse_line(text: bytes) -> Any:
     try:
-        return json.loads(text.decode())
+        return _DECODER.decode(text.decode())
     except (ValueError, RecursionError) as error:
         cause = f"{error.msg} at character {error.colno}" if isinstance(error, json.JSONDecodeError) else str(error)
         raise ValueError(f"`{shorten(text.decode(errors='replace').strip())}` is not JSON: {cause.lower()}") from None
@@ -63,6 +67,7 @@ class JsonLines(Source):
             stream.put_back(head := stream.lines())
             sample = sample_rows(head)
             self.picks = pick_by_name(self._names(keys_of(list(sample.values()))), target)
+            self._floating = {self.picks.fields[name] for name, type_ in target.schema.items() if type_.is_floating}
             rows = {line: self._cells(row) for line, row in sample.items() if isinstance(row, dict)}
             placed = [(f"{stream.name}, line {line}", row) for line, row in rows.items()]
             self._spelling = settled_spelling(target, self.picks, placed)
@@ -83,7 +88,7 @@ class JsonLines(Source):
         fields = []
         for index in self.picks.used:
             held, type_ = {type(row[index]) for row in rows} - {type(None)}, types.get(index, TIMESTAMP)
-            if type_.is_floating and held <= {int, float}:
+            if type_.is_floating and held <= {str, float}:  # whole numbers are text by now
                 held = {float}
             elif held == {int, float}:
                 held = {int if type_.is_integer else float}
@@ -134,6 +139,9 @@ class JsonLines(Source):
         sparse = (name for name in table.column_names if table[name].null_count)  # perhaps spelled otherwise there
         if len(table) != count or any(data.count(f'"{name}"'.encode()) < count for name in sparse):
             return None
+        doubles = (column for column in table.columns if column.type == pa.float64())
+        if any((pc.max(pc.abs(column)).as_py() or 0) >= 2**53 for column in doubles):  # digits may have been lost
+            return None
         return dict(zip(self.picks.used, map(whole, table.columns), strict=True))
 
     def _cells(self, row: Any) -> dict[int, Any]:
@@ -146,4 +154,6 @@ class JsonLines(Source):
         for index in self.picks.used:
             keys = [names[index]] if names[index] in row else find_name(names[index], row.keys() - set(names))
             cells[index] = row[keys[0]] if keys else "+" if index == self.picks.sign else None
+            if index in self._floating and type(cells[index]) is int:  # it rounds, as it would in a CSV file
+                cells[index] = str(cells[index])
         return cells

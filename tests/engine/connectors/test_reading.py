@@ -121,6 +121,16 @@ def test_a_json_line_that_is_unlike_the_rest_is_read_or_rejected_alone(read):
     assert [line.split(", ")[1][:6] for line in done.err.splitlines()[:3]] == ["line 4", "line 5", "line 6"]
 
 
+def test_json_numbers_at_the_edge_of_a_double(read):
+    done = read(
+        '{"a": 1, "t": 0.5}\n{"a": 9007199254740993, "t": 1}\n{"a": 1e999, "t": 1}\n',
+        schema="a: double, t: timestamp",
+        name="t.jsonl",
+    )
+    assert [row[0] for row in done.rows] == [1.0, 2.0**53]
+    assert "line 3: In: column a: `1e999` does not fit a double" in done.err
+
+
 def test_stream_data_files(read):
     schema = "name: string(20), value: int"
     done = read("i,c20,i\n1,ann,7\n\n3\n4,bob,2\n", schema=schema, name="R.dat")

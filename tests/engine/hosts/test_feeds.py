@@ -2,6 +2,7 @@ import random
 import threading
 from contextlib import closing, contextmanager
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +39,19 @@ def test_feeds_are_saved_and_follow_their_input(tmp_path):
     assert flow.without(["In"]).feeds == flow.with_feed("In", None).feeds == {}
     save_feeds(flow.feeds, tmp_path / "app.cql")
     assert load_feeds(tmp_path / "app.cql") == flow.feeds
+
+
+def test_an_app_in_another_language_plays_the_feeds_beside_it(tmp_path):
+    app = written(tmp_path / "t.cql", "REGISTER STREAM R (v INTEGER);\nREGISTER QUERY Out AS SELECT v FROM R;\n")
+    written(tmp_path / "R.dat", "i,i\n1,7\n")
+    save_feeds({"R": Feed(file="R.dat")}, app)
+    assert command("run", app, "--format", "jsonl").rows == [[7]]
+
+
+@pytest.mark.parametrize("name", ["AggregateByDim", "AggregateByTime"])
+def test_a_sample_plays_its_saved_feed(name):
+    (tables,) = headrace.run(Path(__file__).parents[3] / "samples" / name / f"{name}.flow.yaml").values()
+    assert len(tables) > 1
 
 
 def test_a_generator_follows_its_recipes_and_its_seed(tmp_path):
