@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from headrace.expressions import accumulators
 from headrace.expressions.functions import converted, fits
 from headrace.expressions.library.arithmetic import divide
+from headrace.expressions.library.lenient import wrap_int
 from headrace.expressions.scope import Expression
 from headrace.expressions.syntax import Literal, Tree
 from headrace.kernel.code import NO, Code, Value, either
@@ -33,6 +34,7 @@ class Use:
     arguments: tuple[Expression, ...]
     trees: tuple[Tree, ...]
     read: Callable[[Code, str, str], Value]  # given the accumulator and, for a bag, its `Bags`
+    lasting: bool = False  # whether rows that have left a relation still count
 
     @property
     def mergeable(self) -> bool:
@@ -140,6 +142,17 @@ def _sum(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     return Use(type_, _total(arguments), tuple(arguments), tuple(trees), read)
 
 
+@aggregation("wrapping_sum(x: long) -> long", "The total; past the end of a long it wraps round.")
+def _wrapping_sum(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    def read(code: Code, held: str, _: str) -> Value:
+        total = f"{code.call(wrap_int, f'{held}.high')} * 0x100000000 + {held}.low"
+        return _result(code, LONG, total, f"not {held}.count")
+
+    if _takes(arguments, None) and _takes(arguments, LONG):
+        return Use(LONG, _total(arguments), tuple(arguments), tuple(trees), read)
+    return None
+
+
 @aggregation("avg(x)", "The mean of numbers, as a double, or of times.")
 def _avg(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     if not _takes(arguments, None) or not (arguments[0].type.is_number or arguments[0].type.is_time):
@@ -228,6 +241,17 @@ _picking("firstnonnullval(x)", "The first x that is not null.", Least, _by_arriv
 _picking("lastnonnullval(x)", "The last x that is not null.", Greatest, _by_arrival_if_known, None)
 _picking("andall(test: bool) -> bool", "Whether the test is true in every row.", Least, _by_key, BOOL)
 _picking("orall(test: bool) -> bool", "Whether the test is true in any row.", Greatest, _by_key, BOOL)
+
+
+def _ever(name: str, word: str) -> None:
+    @aggregation(f"{name}_ever(x)", f"The {word} value. In a Relation Aggregate, rows that have left count too.")
+    def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+        use = AGGREGATES[name].rule(arguments, trees)
+        return use and replace(use, lasting=True)
+
+
+_ever("min", "least")
+_ever("max", "greatest")
 
 
 def _ranked(argument: Expression, tree: Tree, percent: float) -> Use | None:

@@ -96,7 +96,7 @@ class Checker:
         self.read.add(key)
         if scope.aggregates and scope.bare == "refused":
             raise refuse(f"`{tree.name}` is neither grouped by nor inside an aggregate function", span=tree.span)
-        if scope.aggregates:
+        if scope.aggregates and scope.bare == "last":
             return self._aggregate(Call("lastval", (tree,), tree.span, 1), AGGREGATES["lastval"], scope)
         return _reading(key, type_)
 

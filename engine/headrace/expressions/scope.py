@@ -17,7 +17,7 @@ class Scope:
     fields: Schema = field(default_factory=dict)  # also as `input.x`
     sides: Mapping[str, Schema] = field(default_factory=dict)  # as `side.x`, or bare where only one side has an `x`
     aggregates: bool = False  # whether aggregate functions may be used
-    bare: Literal["last", "refused"] = "last"  # what a field then means outside any of them
+    bare: Literal["last", "refused", "row"] = "last"  # what a field then means outside any of them
     repeatable: bool = False  # whether a row must give the same value when it leaves a relation as when it entered
     keys: Schema = field(default_factory=dict)  # of the group, which need no aggregating
     bounds: Mapping[str, Type] = field(default_factory=dict)  # the dimensions that `openval` may name

@@ -40,8 +40,9 @@ class Plan:
 
     @property
     def outputs(self) -> dict[str, Wire]:
-        names = (name for name, node in self.flow.nodes.items() if isinstance(node.operator, Output))
-        return {name: self.wires_into(name)[0] for name in names if name in self.stages}
+        operators = {name: node.operator for name, node in self.flow.nodes.items() if name in self.stages}
+        outputs = {name: operator for name, operator in operators.items() if isinstance(operator, Output)}
+        return {output.name or name: self.wires_into(name)[0] for name, output in outputs.items()}
 
     @property
     def errors(self) -> list[Problem]:

@@ -58,7 +58,7 @@ class Module:
         self.program = Program(host, clock, Driver(host, clock))
         self.seed = seed
         self._numbers = count()
-        self._records: dict[tuple[type, ...], type[Record]] = {}
+        self._records: dict[tuple[tuple[type, ...], tuple[int, ...]], type[Record]] = {}
         self._constants = Struct()
         self._shared: dict[str, Any] = {}
         self._names: dict[int, str] = {}
@@ -115,15 +115,16 @@ class Module:
         self.program.handlers.append(handler)
         return len(self.program.handlers) - 1
 
-    def record(self, types: Iterable[Type]) -> type[Record]:
-        held = tuple(type(type_.zero) for type_ in types)
+    def record(self, types: Iterable[Type], descending: tuple[int, ...] = ()) -> type[Record]:
+        """`descending` numbers the fields that `compare` takes the other way round. Null still sorts last."""
+        held = tuple(type(type_.zero) for type_ in types), descending
         if held not in self._records:
             name = self.fresh("Record")
-            self._records[held] = self.define(name, [f"class {name}(Record):", *_record_methods(held)])
+            self._records[held] = self.define(name, [f"class {name}(Record):", *_record_methods(*held)])
         return self._records[held]
 
 
-def _record_methods(held: Sequence[type]) -> Iterator[str]:
+def _record_methods(held: Sequence[type], descending: Sequence[int]) -> Iterator[str]:
     methods: dict[str, list[str]] = {"__init__(a)": [], "copy(a, b)": [], "equals(a, b)": [], "compare(a, b)": []}
     digest = ["h = 0"]
     for number, kind in enumerate(held):
@@ -134,7 +135,8 @@ def _record_methods(held: Sequence[type]) -> Iterator[str]:
         methods["copy(a, b)"].append(f"{a} = {b}; {a_null} = {b_null}")
         methods["equals(a, b)"].append(f"if {differs} or {a_null} != {b_null}: return False")
         methods["compare(a, b)"].append(f"if {a_null} != {b_null}: return 1 if {a_null} else -1")
-        methods["compare(a, b)"].append(f"if {differs}: return 1 if {greater} else -1")
+        after = -1 if number in descending else 1
+        methods["compare(a, b)"].append(f"if {differs}: return {after} if {greater} else {-after}")
         digest.append(f"h = mix(h, {a} + 0.0 if {a} == {a} else 0.5)" if kind is float else f"h = mix(h, {a})")
     results = ["return", "return", "return True", "return 0", "return h"]
     for (head, body), result in zip((methods | {"digest(a)": digest}).items(), results, strict=True):
@@ -150,6 +152,7 @@ class Code:
         self.node = node
         self.give_up = give_up  # the statement that abandons the row
         self.reporting = YES  # when to report that; a row that was rejected on entering a relation leaves in silence
+        self.time = "clock.now"  # of the row in hand
         self._lines: list[str] = []
         self._depth = 1
 

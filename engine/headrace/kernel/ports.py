@@ -25,9 +25,9 @@ def read_input(site: Site, code: Code) -> None:
     code.line(code.call(body.define(*arguments), *arguments.values()))
 
 
-def write_output(site: Site) -> Receiver:
+def write_output(site: Site, name: str = "") -> Receiver:
     wire = site.inputs[0]
-    port = site.module.program.outputs[site.node] = Port(wire, list(wire.schema))
+    port = site.module.program.outputs[name or site.node] = Port(wire, list(wire.schema))
     state = site.state("port", port)
 
     def make_room(machine: Machine, capacity: int, _: int) -> None:

@@ -130,12 +130,13 @@ class Site:
 
     def _write(self, code: Code, port: int, row: Row) -> None:
         assert self.receiver
-        wire, sender = self.inputs[port], (code.node, code.reporting)
+        wire, sender = self.inputs[port], (code.node, code.reporting, code.time)
         code.node, code.reporting = self.node, f"{row.sign} > 0" if wire.leaving.matched else YES
+        code.time = row.time
         if wire.resets and not self.hears_resets:
             code.line(f"if not {row.sign}: return")
         self.receiver(code, port, row)
-        code.node, code.reporting = sender
+        code.node, code.reporting, code.time = sender
 
     def parameters(self, wire: Wire) -> Row:
         fresh = self.module.fresh

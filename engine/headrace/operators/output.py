@@ -2,14 +2,25 @@ from dataclasses import dataclass
 
 from headrace.kernel.ports import write_output
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.settings import NAME, setting
+from headrace.values.problems import within
+from headrace.values.types import check_name
 
 
 @dataclass(frozen=True, kw_only=True)
 class Output(Operator):
     entry = Entry("output", "Output", "output", "export", "Where results leave the flow.", ("sink", "result", "show"))
 
+    name: str = setting(
+        "Stream name", "If blank, the node's own. Give one where the output is to share an input's name.", NAME
+    )
+
     def output_labels(self) -> tuple[str, ...]:
         return ()
 
     def check(self, around: Surroundings) -> Stage:
-        return Stage((), write_output)
+        names = [each.name or node for node, each in around.operators.items() if isinstance(each, Output)]
+        with within("name"):
+            if self.name and names.count(check_name(self.name)) > 1:
+                raise ValueError(f"another output is named `{self.name}`")
+        return Stage((), lambda site: write_output(site, self.name))

@@ -138,6 +138,35 @@ def _nullif(arguments: Sequence[Expression]) -> Expression | None:
     return FUNCTIONS["=="].apply(arguments) and Expression(arguments[0].type, writer)
 
 
+@nulls.special("required(x)", "x. If it is null, the row is rejected.")
+def _required(arguments: Sequence[Expression]) -> Expression | None:
+    def writer(code: Code, fields: Fields, skip: str) -> Value:
+        value = arguments[0].write(code, fields, skip)
+        code.reject_if(f"{value.null} and not {skip}", "a value that is required here is null")
+        return value
+
+    return Expression(arguments[0].type, writer) if len(arguments) == 1 else None
+
+
+def extreme_of_known(symbol: str) -> Rule:
+    """The least or the greatest of those values that are not null."""
+
+    def rule(arguments: Sequence[Expression]) -> Expression | None:
+        if not arguments or not (result := shared_type(arguments)) or result.element:
+            return None
+
+        def writer(code: Code, fields: Fields, skip: str) -> Value:
+            def better(best: Value, other: Value) -> Value:
+                beats = f"{best.null} or (not {other.null} and {other.code} {symbol} {best.code})"
+                return _pick(code, code.let(beats), other, best)
+
+            return reduce(better, [widen(code, each.write(code, fields, skip), result) for each in arguments])
+
+        return Expression(result, writer)
+
+    return rule
+
+
 def extreme(beats: Callable[[str, str], str]) -> Rule:
     """The least or the greatest of several values. Null if any is, and NaN if any is."""
 

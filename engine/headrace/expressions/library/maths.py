@@ -7,7 +7,7 @@ import numpy as np
 
 from headrace.expressions.functions import Library
 from headrace.expressions.library.arithmetic import OVERFLOW, ieee, quotient
-from headrace.expressions.library.logic import extreme
+from headrace.expressions.library.logic import extreme, extreme_of_known
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, Code, Value
 from headrace.kernel.state import Struct
@@ -68,11 +68,23 @@ for name, function, ufunc, help_ in (
     ("sin", math.sin, np.sin, "The sine of x radians."),
     ("cos", math.cos, np.cos, "The cosine of x radians."),
     ("tan", math.tan, np.tan, "The tangent of x radians."),
+    ("sinh", math.sinh, np.sinh, "The hyperbolic sine."),
+    ("cosh", math.cosh, np.cosh, "The hyperbolic cosine."),
+    ("tanh", math.tanh, np.tanh, "The hyperbolic tangent."),
     ("asin", math.asin, np.arcsin, "The arc sine, in radians."),
     ("acos", math.acos, np.arccos, "The arc cosine, in radians."),
     ("atan", math.atan, np.arctan, "The arc tangent, in radians."),
 ):
     maths.compiled(f"{name}(x: double) -> double", ieee(function, ufunc), help_)
+maths.compiled("degrees(x: double) -> double", f"{{0}} * {180 / math.pi}", "From radians.")
+maths.compiled("radians(x: double) -> double", f"{{0}} * {math.pi / 180}", "From degrees.")
+maths.compiled("copysign(x: double, y: double) -> double", lambda x, y: math.copysign(x, y), "x, with the sign of y.")
+maths.compiled("isinf(x: double) -> bool", lambda x: abs(x) == math.inf, "Whether x is an infinity.")
+maths.compiled(
+    "round_half_up(x: double) -> double",
+    lambda x: floor(x) + (1.0 if x - floor(x) >= 0.5 else 0.0),
+    "Rounds to a whole number. Halves go up, so -2.5 gives -2.",
+)
 maths.compiled("pi() -> double", repr(math.pi), "3.14159…")
 maths.compiled("bitand(a: long, b: long) -> long", "{0} & {1}", "The bits set in both.")
 maths.compiled("bitor(a: long, b: long) -> long", "{0} | {1}", "The bits set in either.")
@@ -80,6 +92,8 @@ maths.compiled("bitxor(a: long, b: long) -> long", "{0} ^ {1}", "The bits set in
 maths.compiled("bitnot(a: long) -> long", "~{0}", "Every bit flipped.")
 maths.special("min(a, b, ...)", "The least of its arguments.")(extreme("{} < {}".format))
 maths.special("max(a, b, ...)", "The greatest of its arguments.")(extreme("{} > {}".format))
+maths.special("minnonnull(a, b, ...)", "The least of its arguments that are not null.")(extreme_of_known("<"))
+maths.special("maxnonnull(a, b, ...)", "The greatest of its arguments that are not null.")(extreme_of_known(">"))
 
 
 class Random(Struct):

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
+from hashlib import blake2b
 from typing import Any
+from uuid import UUID
 
-from headrace.expressions.functions import Library
+from headrace.expressions.functions import FUNCTIONS, Library, fits, widen
 from headrace.expressions.scope import Expression, Fields
-from headrace.kernel.code import Code, Value
+from headrace.kernel.code import NO, Code, Value
 from headrace.kernel.host_calls import call_host
 from headrace.values.cells import to_python
 from headrace.values.problems import shorten
-from headrace.values.types import STRING, Kind
+from headrace.values.types import STRING, TIMESTAMP, Kind
 
 text = Library("Strings")
 MAX_TEXT = 2**24
@@ -52,6 +55,47 @@ def replace(value: str, old: str, new: str) -> str:
     return value.replace(old, new)
 
 
+@text.hosted("repeat(text: string, times: long) -> string", "The text so many times over.")
+def repeat(value: str, times: int) -> str:
+    _within_limit(len(value) * times)
+    return value * times
+
+
+@text.hosted("reverse(text: string) -> string", "Back to front.")
+def reverse(value: str) -> str:
+    return value[::-1]
+
+
+@text.hosted(
+    "strcmp(a: string, b: string) -> int", "How far apart the first characters that differ are, or else the lengths."
+)
+def compare(a: str, b: str) -> int:
+    return next((ord(x) - ord(y) for x, y in zip(a, b, strict=False) if x != y), len(a) - len(b))
+
+
+@text.special("concat(a: string, ...) -> string", "Its arguments one after another, leaving nulls out.")
+def _concat(arguments: Sequence[Expression]) -> Expression | None:
+    def writer(code: Code, fields: Fields, skip: str) -> Value:
+        parts = [Value(widen(code, each.write(code, fields, skip), STRING).code, NO, STRING) for each in arguments]
+        return call_host(code, lambda *texts: reduce(concatenate, texts), parts, STRING, skip)
+
+    return Expression(STRING, writer) if arguments and all(fits(each.type, STRING) for each in arguments) else None
+
+
+@text.special("uuid() -> string", "A new identifier. The flow's seed and the clock fix the sequence.", volatile=True)
+def _uuid(arguments: Sequence[Expression]) -> Expression | None:
+    def identifier(*chances: float) -> str:
+        return str(UUID(bytes=blake2b(repr(chances).encode(), digest_size=16).digest(), version=4))
+
+    def writer(code: Code, fields: Fields, skip: str) -> Value:
+        random = FUNCTIONS["random"].apply([])
+        assert random
+        chances = [random.write(code, fields, skip) for _ in range(2)]
+        return call_host(code, identifier, [*chances, Value("clock.now", NO, TIMESTAMP)], STRING, skip)
+
+    return None if arguments else Expression(STRING, writer)
+
+
 def _pattern(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
@@ -65,10 +109,31 @@ def matches(pattern: str, value: str) -> bool:
 
 
 @text.hosted(
-    "regexreplace(text: string, pattern: string, new: string) -> string",
-    "With every match replaced by new, in which $1 is the first group.",
+    "regexextract(text: string, pattern: string, group: long) -> string",
+    "That group of the first match, 0 being the whole of it. Empty if nothing matches.",
 )
-def replace_matches(value: str, pattern: str, new: str) -> str:
+def extract_match(value: str, pattern: str, group: int) -> str | None:
+    if not 0 <= group <= _pattern(pattern).groups:
+        raise ValueError(f"`{shorten(pattern)}` has no group {group}")
+    return found[group] if (found := _pattern(pattern).search(value)) else ""
+
+
+@text.hosted(
+    "regexpart(text: string, separator: string, n: long) -> string",
+    "Part n, from 0, of the text split at each match of the separator. Null if there are too few.",
+)
+def split_part(value: str, separator: str, number: int) -> str | None:
+    pattern = _pattern(separator)
+    parts = pattern.split(value)[:: pattern.groups + 1]
+    return parts[number] if 0 <= number < len(parts) else None
+
+
+@text.hosted("regexreplace(text: string, pattern: string, new: string, most: long) -> string")
+@text.hosted(
+    "regexreplace(text: string, pattern: string, new: string) -> string",
+    "With every match, or the first so many, replaced by new, in which $1 is the first group.",
+)
+def replace_matches(value: str, pattern: str, new: str, most: int | None = None) -> str:
     length = len(value)
 
     def replacement(match: re.Match[str]) -> str:
@@ -78,7 +143,7 @@ def replace_matches(value: str, pattern: str, new: str) -> str:
         return written
 
     try:
-        return _pattern(pattern).sub(replacement, value)
+        return _pattern(pattern).sub(replacement, value, 0 if most is None else most or -1)
     except IndexError:
         raise ValueError(f"`{shorten(new)}` names a group that the pattern does not have") from None
 

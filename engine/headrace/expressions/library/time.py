@@ -1,6 +1,7 @@
 """Timestamps and intervals. Calendar fields are in UTC."""
 
 import re
+from calendar import monthrange
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
@@ -10,7 +11,7 @@ from headrace.expressions.library.maths import round_half_away
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, Code, Value
 from headrace.values import times
-from headrace.values.problems import shorten
+from headrace.values.problems import shorten, unknown
 from headrace.values.times import EARLIEST, LATEST, LONGEST, SECOND
 from headrace.values.types import TIMESTAMP
 
@@ -103,12 +104,13 @@ def _clock_reading(signature: str, help_: str, source: str) -> None:
     def rule(arguments: Sequence[Expression]) -> Expression | None:
         def writer(code: Code, _: Fields, __: str) -> Value:
             code.module.program.clock_users.add(code.node)
-            return Value(code.let(source), NO, TIMESTAMP)
+            return Value(code.let(source or code.time), NO, TIMESTAMP)
 
         return None if arguments else Expression(TIMESTAMP, writer)
 
 
 _clock_reading("now() -> timestamp", "The application's clock.", "clock.now")
+_clock_reading("event_time() -> timestamp", "When the tuple came in, or left its window.", "")
 _clock_reading(
     "today() -> timestamp", "The last midnight on the application's clock.", f"clock.now - clock.now % {DAY}"
 )
@@ -142,6 +144,37 @@ def _setter(name: str, field: str) -> None:
 
 for name in ("year", "month", "day_of_month", "hour", "minute", "second"):
     _setter(name, name.removesuffix("_of_month"))
+
+_MONTHS = {"year": 12, "quarter": 3, "month": 1}
+_LENGTHS = {"week": 7 * DAY, "day": DAY, "hour": 3600 * SECOND, "minute": 60 * SECOND, "second": SECOND}
+
+
+def _unit(name: str) -> str:
+    if name.lower() not in _MONTHS | _LENGTHS:
+        raise ValueError(unknown("unit of time", name, _MONTHS | _LENGTHS))
+    return name.lower()
+
+
+@time.hosted(
+    "add_time(t: timestamp, n: long, unit: string) -> timestamp",
+    'n years, quarters, months, weeks, days, hours, minutes or seconds later: add_time(t, 2, "month").',
+)
+def add_time(timestamp: int, number: int, unit: str) -> int:
+    if (unit := _unit(unit)) in _LENGTHS:
+        return times.checked_timestamp(timestamp + number * _LENGTHS[unit])
+    moment = times.to_datetime(timestamp)
+    year, month = divmod(moment.year * 12 + moment.month - 1 + number * _MONTHS[unit], 12)
+    return times.from_datetime(moment.replace(year, month + 1, min(moment.day, monthrange(year, month + 1)[1])))
+
+
+@time.hosted(
+    "time_part(t: timestamp, unit: string) -> int", "Its year, quarter, month, ISO week, day, hour, minute or second."
+)
+def time_part(timestamp: int, unit: str) -> int:
+    moment, unit = times.to_datetime(timestamp), _unit(unit)
+    derived = {"quarter": (moment.month + 2) // 3, "week": moment.isocalendar().week}
+    return derived[unit] if unit in derived else int(getattr(moment, unit))
+
 
 _PATTERN_PART = re.compile(r"'([^']*)'|([a-zA-Z])\2*|%")
 _DIRECTIVES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d", "EEEE": "%A", "EEE": "%a"}

@@ -74,6 +74,13 @@ class Builder:
         self.label = ""  # of the query in hand
         self.turn = 0
 
+    def begin(self, label: str) -> None:
+        """Nodes added from now on belong to the next statement, and are named after this."""
+        self.label, self.turn = label, self.turn + 1
+
+    def owns(self, source: Source) -> bool:
+        return self.nodes[source.node].turn == self.turn
+
     def fresh_field(self, stem: str) -> str:
         """A name that no attribute has, nor any other field named this way."""
         self.words.add(name := unused(stem, self.words))
@@ -116,6 +123,14 @@ class Builder:
         if not feed.relation:
             return feed
         return replace(self.then(feed, "Events", ToStream(rows=KINDS[events]), at), relation=False)
+
+    def flows_into(self, upstream: str, downstream: str) -> bool:
+        seen, waiting = {downstream}, [downstream]
+        while waiting:
+            found = {source.node for source in self.nodes[waiting.pop()].sources} - seen
+            seen |= found
+            waiting += found
+        return upstream in seen
 
     @contextmanager
     def whole_or_nothing(self) -> Iterator[None]:

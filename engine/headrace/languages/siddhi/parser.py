@@ -22,7 +22,7 @@ from headrace.languages.siddhi.tree import (
     Trigger,
     Word,
 )
-from headrace.values.problems import refuse, shorten, unknown
+from headrace.values.problems import FlowError, Problem, refuse, shorten, unknown
 from headrace.values.types import BOOL, DOUBLE, FLOAT, INT, LONG, STRING, Type
 
 TYPES = {str(type_): type_ for type_ in (INT, LONG, FLOAT, DOUBLE, STRING, BOOL)}
@@ -32,35 +32,38 @@ _EVENTS: dict[str, Events] = {
     "all events": "all",
     "events": "current",
 }
+_OF_APP = ("app:", "plan:")
 _KINDS: tuple[Literal["stream", "table", "window"], ...] = ("stream", "table", "window")
 _RATES: tuple[Literal["all", "first", "last", "snapshot"], ...] = ("all", "first", "last", "snapshot")
 _CHANGES: tuple[Literal["update or insert", "update", "delete"], ...] = ("update or insert", "update", "delete")
 
 
 def parse(text: str) -> App:
-    """Raises `FlowError` with the span of the first fault."""
     tokens = Tokens(text)
     of_app: list[Annotation] = []
     definitions: list[Definition | Trigger] = []
     statements: list[Query | Partition] = []
-    while True:
-        written = _annotations(tokens)
-        of_app += [each for each in written if each.name.startswith(("app:", "plan:"))]
-        annotations = tuple(each for each in written if not each.name.startswith(("app:", "plan:")))
-        if tokens.peek().kind == "end" and not annotations:
-            return App(tuple(of_app), tuple(definitions), tuple(statements))
-        if tokens.sees("define"):
-            if statements:
-                raise refuse("`define` must come before the first query", span=tokens.peek().at)
-            definitions.append(_definition(tokens, annotations))
-        elif tokens.sees("partition"):
-            statements.append(_partition(tokens, annotations))
-        elif tokens.sees("from"):
-            statements.append(_query(tokens, annotations))
-        elif annotations or not tokens.sees(";"):
-            raise tokens.expected("`define`, `from` or `partition`")
-        if tokens.peek().kind != "end":
-            tokens.expect(";")
+    faults: tuple[Problem, ...] = ()
+    try:
+        while tokens.peek().kind != "end":
+            written = _annotations(tokens)
+            of_app += [each for each in written if each.name.startswith(_OF_APP)]
+            annotations = tuple(each for each in written if not each.name.startswith(_OF_APP))
+            if tokens.sees("define"):
+                if statements:
+                    raise refuse("`define` must come before the first query", span=tokens.peek().at)
+                definitions.append(_definition(tokens, annotations))
+            elif tokens.sees("partition"):
+                statements.append(_partition(tokens, annotations))
+            elif tokens.sees("from"):
+                statements.append(_query(tokens, annotations))
+            elif annotations or not (tokens.sees(";") or tokens.peek().kind == "end"):
+                raise tokens.expected("`define`, `from` or `partition`")
+            if tokens.peek().kind != "end":
+                tokens.expect(";")
+    except FlowError as error:
+        faults = error.problems
+    return App(tuple(of_app), tuple(definitions), tuple(statements), faults)
 
 
 def _annotations(tokens: Tokens) -> tuple[Annotation, ...]:
@@ -72,7 +75,7 @@ def _annotations(tokens: Tokens) -> tuple[Annotation, ...]:
 
 def _annotation(tokens: Tokens) -> Annotation:
     start = tokens.take()
-    name = ":".join(word.text for word in tokens.several(tokens.name, ":")).lower()
+    name = ":".join(word.text for word in tokens.several(tokens.name, ":"))
     parts: tuple[Annotation | tuple[str, str], ...] = ()
     if tokens.accept("(") and not tokens.accept(")"):
         with tokens.nested():
@@ -99,7 +102,7 @@ def _definition(tokens: Tokens, annotations: tuple[Annotation, ...]) -> Definiti
         raise refuse(f"`define {other}` is not supported", span=tokens.since(start))
     if tokens.accept("trigger"):
         if annotations:
-            raise refuse(f"`@{annotations[0].name}` is not supported on a trigger", span=annotations[0].at)
+            raise refuse(f"`@{annotations[0].written}` is not supported on a trigger", span=annotations[0].at)
         return Trigger(tokens.name(), _schedule(tokens), at=tokens.since(start))
     if not (kind := tokens.choice(*_KINDS)):
         raise tokens.expected("`stream`, `table`, `window` or `trigger`")

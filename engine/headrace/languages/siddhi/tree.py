@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from headrace.values.problems import Span
+from headrace.values.problems import Problem, Span
 from headrace.values.types import Type
 
 Events = Literal["current", "expired", "all"]
@@ -77,9 +77,14 @@ def walk(*expressions: Expression | None) -> Iterator[Expression]:
 
 @dataclass(frozen=True)
 class Annotation(Part):
-    name: str  # in small letters: `app:name`, `primarykey`
+    written: str
     elements: tuple[tuple[str, str], ...] = ()  # a key, in small letters or blank, and its value
     nested: tuple["Annotation", ...] = ()
+
+    @property
+    def name(self) -> str:
+        """In small letters: `app:name`, `primarykey`."""
+        return self.written.lower()
 
     def value(self, key: str = "") -> str:
         return next((value for name, value in self.elements if name == key), "")
@@ -232,3 +237,4 @@ class App:
     annotations: tuple[Annotation, ...]
     definitions: tuple[Definition | Trigger, ...]
     statements: tuple[Query | Partition, ...]
+    faults: tuple[Problem, ...]  # nothing after a fault of syntax is read

@@ -9,6 +9,7 @@ from headrace.kernel.code import Code, Row, Value, either, stored
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.row_store import RowStore
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.join.meetings import MeetingSide, RememberingSide
 from headrace.operators.join.sides import Side
 from headrace.values.types import Schema
 from headrace.values.wires import PLUS, Leaving
@@ -23,9 +24,12 @@ class CheckedJoin:
     fields: Mapping[str, Expression]
     read: Collection[FieldKey]  # only these fields are kept
     outer: tuple[bool, bool]
+    triggers: Sequence[str]  # of each side, where the join reports meetings
+    remember: bool
 
     def build(self, site: Site) -> Receiver:
         module = site.module
+        site.hears_resets = bool(self.triggers)
         kept = [self._kept(site, port) for port in (0, 1)]
         module.program.kept_fields[site.node] = [name for schema in kept for name in schema]
         key = module.record(expression.type for expression in self.keys[SIDES[0]])
@@ -61,7 +65,7 @@ class CheckedJoin:
 
     def _emitter(self, site: Site, records: Sequence[str], *parameters: str) -> Callable[..., Any]:
         code = site.code()
-        code.reporting = "sign > 0"
+        code.reporting, code.time = "sign > 0", "time"
         pair = self._pair(site, records)
         fields = {name: expression.write(code, pair) for name, expression in self.fields.items()}
         site.emit(code, Row(fields, "sign" if site.outputs[0].relation else str(PLUS), "time"))
@@ -71,9 +75,9 @@ class CheckedJoin:
         def in_port_order(own: str, other: str) -> tuple[str, str]:
             return (other, own) if port else (own, other)
 
-        side = Side(site.module.program.host, stores[port], stores[1 - port])
+        side = self._kind_of_side(site, port, stores[port], stores[1 - port])
         side.keeps, side.triggers = site.inputs[port].relation, site.inputs[1 - port].relation
-        side.outer, side.other_outer = self.outer[port], self.outer[1 - port]
+        side.outer, side.other_outer = self.outer[port], self.outer[1 - port] and not self.triggers
         code = site.code(give_up="return False")
         code.reporting = "sign > 0"
         code.line(f"return {self.predicate.write(code, self._pair(site, in_port_order('own', 'other'))).code}")
@@ -81,6 +85,17 @@ class CheckedJoin:
         side.emit_pair = self._emitter(site, in_port_order("own", "other"), "own", "other")
         side.emit_own = self._emitter(site, in_port_order("own", ""), "own")
         side.emit_other = self._emitter(site, in_port_order("", "other"), "other")
+        return side
+
+    def _kind_of_side(self, site: Site, port: int, own: RowStore, other: RowStore) -> Side:
+        program = site.module.program
+        if not self.triggers:
+            return Side(program.host, own, other)
+        triggers = self.triggers[port]
+        kind = RememberingSide if self.remember and triggers == "both" else MeetingSide
+        side = kind(program.host, program.clock, own, other)
+        side.on_entering, side.on_leaving = triggers in ("inserted", "both"), triggers in ("deleted", "both")
+        side.end_step = site.step_ender()
         return side
 
 

@@ -8,7 +8,7 @@ from headrace.expressions.scope import Fields
 from headrace.expressions.summaries import Arguments, Summaries, is_reversible
 from headrace.kernel.code import Code, Value
 from headrace.kernel.site import Site
-from headrace.operators.relation_aggregate.holders import AnyOrder, Holder, InOrder, Reversible
+from headrace.operators.relation_aggregate.holders import AnyOrder, Holder, InOrder, Lasting, Reversible
 from headrace.values.wires import Leaving
 
 
@@ -21,6 +21,8 @@ class _Share:
 
 
 def _holder_for(use: Use, leaving: Leaving) -> type[Holder]:
+    if use.lasting:
+        return Lasting
     if leaving == Leaving.NEVER:
         return Holder
     if is_reversible(use):

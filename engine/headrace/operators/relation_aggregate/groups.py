@@ -29,6 +29,7 @@ class Groups(Struct):
         self.groups = Keyed(lambda: Group(key(), result()))
         self.touched = Touched()
         self.result = result()
+        self.lasting = False  # whether a function remembers rows that have left, so that no group can go
         self.arrivals = 0
 
     def change(self, sign: int) -> None:
@@ -55,7 +56,7 @@ class Groups(Struct):
                 if shown:
                     group.result.copy(self.result)
                     self.emit(group.result, PLUS, self.clock.now)
-            if not group.members:
+            if not group.members and not self.lasting:
                 self.clear(index)
                 self.groups.remove(index)
         self.touched.clear()

@@ -34,6 +34,13 @@ class Holder(Struct):
         self.read(group).clear()
 
 
+class Lasting(Holder):
+    """For functions that remember rows which have left."""
+
+    def clear(self, group: int) -> None:
+        pass
+
+
 class Reversible(Holder):
     """For functions that can take a row back."""
 

@@ -4,16 +4,23 @@ from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
-from headrace.kernel.code import Code, Row, stored
-from headrace.kernel.program import Status
-from headrace.kernel.site import Receiver, Site
 from headrace.operators.grouping import check_outputs, grouping_summary, visible_keys
+from headrace.operators.lanes import partition_keys
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
-from headrace.operators.relation_aggregate.functions import GroupFunctions
-from headrace.operators.relation_aggregate.groups import Groups
-from headrace.operators.settings import EXPRESSION, FLAG, Named, setting
-from headrace.values.problems import FlowError, SettingPath, plural, within
+from headrace.operators.relation_aggregate.building import CheckedGroups
+from headrace.operators.settings import EXPRESSION, FLAG, Choice, ListOf, Named, setting
+from headrace.values.problems import FlowError, SettingPath, within
 from headrace.values.wires import Leaving, Wire
+
+_EMITS = Choice(
+    {
+        "results": "a relation of each group's result",
+        "inserted": "a stream, as rows enter",
+        "deleted": "a stream, as rows leave",
+        "both": "a stream, as rows enter or leave",
+    }
+)
+_AS_STREAM = {"emits": ("inserted", "deleted", "both")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,15 +58,37 @@ class RelationAggregate(Operator):
         EXPRESSION,
         tab="Aggregate Functions",
     )
+    emits: str = setting(
+        "Emits",
+        "A stream has a row for each group that a step touches, as of the last such row for which Having holds. "
+        "A bare field is then that row's.",
+        _EMITS,
+        tab="Aggregate Functions",
+    )
+    keep_signs: bool = setting(
+        "Keep the signs",
+        "Mark each result + or -, as its row entered or left.",
+        FLAG,
+        tab="Aggregate Functions",
+        when={"emits": ("both",)},
+    )
+    partition_by: tuple[str, ...] = setting(
+        "Partition by",
+        "Each distinct value has groups of its own, and a reset mark empties only those.",
+        ListOf(EXPRESSION),
+        tab="Group Options",
+        when=_AS_STREAM,
+    )
 
     def summary(self) -> str:
         return grouping_summary(self.fields, [], self.group_by)
 
     def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
         each_row = super().scope(setting, inputs)
-        if setting[0] == "group_by":
+        if setting[0] in ("group_by", "partition_by"):
             return each_row
-        scope = replace(each_row, aggregates=True, bare="refused", keys=visible_keys(self.group_by, each_row.fields))
+        keys = visible_keys(self.group_by, each_row.fields)
+        scope = replace(each_row, aggregates=True, bare="refused" if self.emits == "results" else "row", keys=keys)
         outputs = {}
         for name, text in self.fields.items() if setting[0] == "having" else ():
             with suppress(FlowError):
@@ -71,35 +100,15 @@ class RelationAggregate(Operator):
         keys = Checker(self.scope(("group_by",), around.inputs)).fields("group_by", self.group_by)
         checker = Checker(self.scope(("fields",), around.inputs))
         fields = checker.fields("fields", self.fields)
-        output = Wire(check_outputs({} if self.hide_group else keys, fields), relation=True, leaving=Leaving.ANY_ORDER)
+        schema = check_outputs({} if self.hide_group else keys, fields)
         with within("having"):
-            having = self.having.strip() and Checker(self.scope(("having",), around.inputs), checker.uses).predicate(
-                self.having
-            )
-
-        def build(site: Site) -> Receiver:
-            functions = GroupFunctions(site, checker.uses, wire.leaving)
-            key_types = [key.type for key in keys.values()]
-            groups = Groups(site.module.program.clock, site.module.record(key_types), site.record(output))
-            state = site.state("groups", groups)
-            groups.add, groups.emit = functions.on_each("add", "group", "arrival"), site.emitter()
-            groups.remove, groups.clear = functions.on_each("remove", "group"), functions.on_each("clear", "group")
-            site.on_step_end.append(f"{state}.end_step()")
-            site.report(lambda machine: Status(held := machine.get(groups.groups, "held"), plural(held, "group")))
-
-            code = site.code(give_up="return False")
-            known = dict(zip(keys, stored("key", key_types), strict=True)) | functions.results(code, "group")
-            known |= {name: expression.write(code, known) for name, expression in fields.items()}
-            code.store(f"{state}.result", [known[name] for name in output.schema])
-            code.line(f"return {having.write(code, known).code if having else True}")
-            groups.compute = code.define("group", "key")
-
-            def receive(code: Code, _: int, row: Row) -> None:
-                code.store(f"{state}.groups.probe", [key.write(code, row.fields) for key in keys.values()])
-                functions.store_arguments(code, row.fields)
-                code.line(f"{state}.change({row.sign})")
-
-            return receive
-
+            tester = Checker(self.scope(("having",), around.inputs), checker.uses)
+            having = tester.predicate(self.having) if self.having.strip() else None
+        checked = CheckedGroups(partition_keys(wire, self.partition_by), keys, fields, having, checker.uses)
         kept = "every value" if not all(use.mergeable for use in checker.uses.values()) else "every group"
-        return Stage((output,), build, grows_for_ever(around.inputs, kept) if keys or kept == "every value" else ())
+        grows = (keys or self.partition_by or kept == "every value") and not wire.resets
+        warnings = grows_for_ever(around.inputs, kept) if grows else ()
+        if self.emits == "results":
+            return Stage((Wire(schema, relation=True, leaving=Leaving.ANY_ORDER),), checked.results, warnings)
+        output = Wire(schema, relation=True, leaving=Leaving.UNMATCHED) if self.keep_signs else Wire(schema)
+        return Stage((output,), lambda site: checked.reports(site, self.emits), warnings)

@@ -40,10 +40,22 @@ class ToStream(Operator):
         FLAG,
         when={"rows": ("inserted", "deleted", "both")},
     )
+    keep_signs: bool = setting(
+        "Keep the signs",
+        "Pass the changes on as they are, with any reset marks: the result is a relation in which they need not match.",
+        FLAG,
+        when={"rows": ("inserted", "deleted", "both"), "net": (False,)},
+    )
     every: str = setting(
         "Every",
         "An amount of time, or `tick`. If blank, the rows come out after each step that changes the relation.",
         AMOUNT,
+        when={"rows": ("all",)},
+    )
+    from_start: bool = setting(
+        "Count from the start",
+        "The first rows come one period after the flow starts, rather than at a round time.",
+        FLAG,
         when={"rows": ("all",)},
     )
 
@@ -54,6 +66,9 @@ class ToStream(Operator):
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs
         output = (Wire(wire.schema),)
+        if self.keep_signs:
+            leaving = Leaving.NEVER if self.rows == "inserted" else Leaving.UNMATCHED
+            return Stage((replace(wire, leaving=leaving),), self._each_change)
         if self.rows != "all":
             return Stage(output, self._net_changes if self.net and wire.leaving != Leaving.NEVER else self._each_change)
         if self.every == "tick" and not around.tick:
@@ -62,10 +77,12 @@ class ToStream(Operator):
         return Stage(output, lambda site: self._contents(site, every), grows_for_ever(around.inputs, "every row"))
 
     def _each_change(self, site: Site) -> Receiver:
+        site.hears_resets = self.keep_signs
+
         def receive(code: Code, _: int, row: Row) -> None:
             if self.rows != "both":
                 code.line(f"if {row.sign} {'<' if self.rows == 'inserted' else '>'} 0: return")
-            site.pass_on(code, replace(row, sign=str(PLUS)))
+            site.pass_on(code, row if self.keep_signs else replace(row, sign=str(PLUS)))
 
         return receive
 
@@ -92,6 +109,9 @@ class ToStream(Operator):
         site.report(lambda machine: Status(held := machine.get(store.rows, "held"), f"{plural(held, 'row')} held"))
         if every:
             site.timer(state)
+        if self.from_start:
+            contents.from_start = True
+            site.on_start.append(f"{state}.origin = clock.now")
 
         def receive(code: Code, _: int, row: Row) -> None:
             kept.store(code, f"{state}.store.row", row)

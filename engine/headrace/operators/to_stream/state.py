@@ -52,6 +52,8 @@ class Contents(Struct):
         self.owed = False
         self.due = NEVER
         self.last_shown = -NEVER
+        self.origin = 0
+        self.from_start = False  # a row that comes on a multiple then waits for the next
 
     def change(self, sign: int) -> None:
         if sign > 0:
@@ -61,12 +63,12 @@ class Contents(Struct):
         if not self.every:
             self.owed = True
         elif self.due == NEVER and not self.owed:  # nothing is due while the relation is empty
-            self.wait_from(max(self.clock.now, self.last_shown + 1))
+            self.wait_from(self.clock.now + 1 if self.from_start else max(self.clock.now, self.last_shown + 1))
             if self.clock.tick and self.due == self.clock.now:  # the tick may be ending, with its timers past
                 self.on_timer()
 
     def wait_from(self, time: int) -> None:
-        self.due = time + -time % self.every
+        self.due = time + (self.origin - time) % self.every
         self.clock.wake_by(self.due)
 
     def deadline(self) -> int:

@@ -9,7 +9,7 @@ from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import NEVER
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import CLOCK, COUNT, FINE_DECIMALS, Scale, field_scale, with_unit
-from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, Choice, ListOf, setting
+from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, Choice, ListOf, setting
 from headrace.operators.window.sliding import ByRows, ByTime, Sliding
 from headrace.values.problems import plural, refuse
 from headrace.values.wires import Leaving, Wire
@@ -50,6 +50,12 @@ class Window(Operator):
     partition_by: tuple[str, ...] = setting(
         "Partition by", "Each distinct value has a window of its own.", ListOf(EXPRESSION), when=_SIZED
     )
+    separate_steps: bool = setting(
+        "A step for each partition",
+        "Partitions whose rows are due to leave at the same instant take turns.",
+        FLAG,
+        when={"by": ("time",)},
+    )
 
     def summary(self) -> str:
         units = {"time": "s", "rows": "row" if self.size == "1" else "rows", "field": f"of {self.field}"}
@@ -83,7 +89,7 @@ class Window(Operator):
         window.emit = kept.emit
         state = site.state("window", window)
         if isinstance(window, ByTime):
-            window.most_rows = most_rows or NEVER
+            window.most_rows, window.separate_steps = most_rows or NEVER, self.separate_steps
             site.timer(state)
         site.report(lambda machine: Status(held := machine.get(window.queue, "held"), f"{plural(held, 'row')} held"))
 

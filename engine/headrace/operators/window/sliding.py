@@ -92,22 +92,26 @@ class ByRows(Sliding):
 
 
 class ByTime(Sliding):
-    """Timers move the edge, so an arrival only ever pushes out a row beyond `most_rows`."""
+    """Timers move the edge. An arrival pushes out only a row beyond `most_rows`, or one whose timer it has beaten."""
 
     def __init__(self, clock: Clock, key: type[Record], values: type[Record], size: int, slide: int) -> None:
         super().__init__(clock, key, values, size, slide)
         self.agenda = Agenda()
         self.most_rows = NEVER
+        self.separate_steps = False
 
     def arrive(self, position: int, time: int) -> None:
         index = self.partitions.find() or self.partitions.add()
         partition = self.partitions.rows[index]
+        held = partition.held
+        if self.agenda.due <= self.clock.now and self.size and not self.slide:
+            self.expire(partition, self.clock.now)
         crowded, had_waiting = partition.held == self.most_rows, partition.waiting != 0
         if crowded:
             self.drop_first(partition)
         self.append(partition, position)
         self.admit(partition, self.edge(self.clock.now), time)
-        if crowded or partition.held == 1 or (partition.waiting and not had_waiting):
+        if partition.held <= held or partition.held == 1 or (partition.waiting and not had_waiting):
             self.schedule(index)
 
     def schedule(self, index: int) -> None:
@@ -134,3 +138,5 @@ class ByTime(Sliding):
             else:
                 self.agenda.cancel(index)
                 self.partitions.remove(index)
+            if self.separate_steps:
+                return

@@ -1,0 +1,94 @@
+"""A Siddhi application's text to a flow. A statement at fault is left out, and the others still translate."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from headrace.languages.drafting import Draft, SourceText
+from headrace.languages.language import Declaration, Translation
+from headrace.languages.siddhi.annotations import annotation_problems, description
+from headrace.languages.siddhi.builder import Builder
+from headrace.languages.siddhi.definitions import connect, define
+from headrace.languages.siddhi.parser import parse
+from headrace.languages.siddhi.queries import add_query, inside
+from headrace.languages.siddhi.tree import Annotation, App, Definition, Partition, Query, Word
+from headrace.languages.siddhi.wiring import add_splits, drop_lone_unions, in_order
+from headrace.values.problems import FlowError, Problem
+
+
+def translate(text: str, file: str = "") -> Translation:
+    app = parse(text)
+    statements = Statements(text, app)
+    builder = statements.builder
+    outputs = connect(builder, app.definitions)
+    drop_lone_unions(builder)
+    add_splits(builder)
+    source_text = SourceText(text, file)
+    draft, problems = Draft(source_text), [_placed(each, source_text) for each in statements.problems]
+    for name in in_order(builder.nodes):
+        node = builder.nodes[name]
+        if all(source.node in draft.nodes for source in node.sources) and node.table in ("", *draft.nodes):
+            try:
+                draft.put(name, node.operator, *node.sources, at=node.at[0])
+            except FlowError as error:
+                problems += error.problems
+    declarations = tuple(
+        replace(each, node=each.node if each.node in draft.nodes else "", output=outputs.get(each.name, ""))
+        for each in statements.declarations
+    )
+    problems = sorted(dict.fromkeys(problems + draft.warnings), key=lambda each: (each.line, each.column))
+    return Translation(draft.flow(description=description(app.annotations)), tuple(problems), declarations)
+
+
+def _placed(problem: Problem, text: SourceText) -> Problem:
+    return text.problem(problem.message, problem.span[0] if problem.span else 0, warning=problem.warning)
+
+
+class Statements:
+    """Plans the nodes of every sound statement."""
+
+    def __init__(self, text: str, app: App) -> None:
+        self.builder = Builder(text)
+        self.declarations: list[Declaration] = []
+        self.problems = [*app.faults, *annotation_problems(app.annotations, "application")]
+        self._lost: set[str] = set()  # what a faulty statement would have defined
+        for definition in app.definitions:
+            name = definition.name
+            with self._attempt(name):
+                define(self.builder, definition)
+                if isinstance(definition, Definition):
+                    self._annotated(definition.annotations, definition.kind, name.text)
+                    if definition.kind == "stream":
+                        self.declarations.append(Declaration(name.text, "input", definition.at, name.text))
+        for statement in app.statements:
+            if isinstance(statement, Partition):
+                self._partition(statement)
+            else:
+                self._query(statement)
+
+    def _partition(self, partition: Partition) -> None:
+        self._annotated(partition.annotations, "partition")
+        with self._attempt(*(query.action.target for query in partition.queries)), inside(self.builder, partition):
+            for query in partition.queries:
+                self._query(query)
+
+    def _query(self, query: Query) -> None:
+        self._annotated(query.annotations, "query")
+        node = ""
+        with self._attempt(query.action.target):
+            node = add_query(self.builder, query).source.node
+        self.declarations.append(Declaration(query.action.target.text, "query", query.at, node))
+
+    def _annotated(self, annotations: Sequence[Annotation], owner: str, name: str = "") -> None:
+        self.problems += annotation_problems(annotations, owner, name)
+
+    @contextmanager
+    def _attempt(self, *defined: Word) -> Iterator[None]:
+        """A name that is missing only because of an earlier fault is not reported again."""
+        try:
+            with self.builder.whole_or_nothing():
+                yield
+        except FlowError as error:
+            echoes = tuple(f"no {kind} `{name}`" for kind in ("stream", "table") for name in self._lost)
+            self.problems += [each for each in error.problems if not each.message.startswith(echoes)]
+            self._lost.update(word.text for word in defined)

@@ -1,0 +1,3 @@
+from headrace.operators.batch_window.operator import BatchWindow
+
+__all__ = ["BatchWindow"]
