@@ -1,7 +1,8 @@
 """What every operator provides."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import ClassVar, Literal
 
 from headrace.expressions.scope import Scope
@@ -68,10 +69,15 @@ class Operator:
         """The same, for an operator whose expressions also see a node that it names."""
         return self.scope(setting, around.inputs)
 
+    def other_sides(self, setting: SettingPath, inputs: Sequence[Wire], ports: Collection[int]) -> list[str]:
+        """The qualifiers by which the expression at `setting` names something other than the inputs at `ports`."""
+        sides = self.scope(setting, inputs).sides
+        return [side for port, side in enumerate(sides) if port not in ports and len(inputs) > 1]
+
     def links(self) -> dict[str, str]:
         """The nodes that it names, by setting."""
-        naming = (name for name, each in settings_of(type(self)).items() if isinstance(each.shape, NodeName))
-        return {name: getattr(self, name) for name in naming}
+        declared: type = type(self)
+        return {name: getattr(self, name) for name in _settings_naming_nodes(declared)}
 
     def check(self, around: Surroundings) -> Stage:
         """Raises `FlowError`, naming the setting at fault."""
@@ -81,6 +87,11 @@ class Operator:
         if wire.kind not in self.entry.takes:
             remedy = "a To Stream" if wire.relation else "a Window"
             raise refuse(f"{self.entry.title} takes a {self.entry.takes[0]}, not a {wire.kind}; put {remedy} before it")
+
+
+@cache
+def _settings_naming_nodes(declared: type) -> list[str]:
+    return [name for name, each in settings_of(declared).items() if isinstance(each.shape, NodeName)]
 
 
 def grows_for_ever(inputs: Sequence[Wire], kept: str) -> tuple[Problem, ...]:

@@ -11,6 +11,7 @@ from headrace.flow.checking import Plan
 from headrace.flow.graph import Flow, Source
 from headrace.kernel.program import Status
 from headrace_studio import theme
+from headrace_studio.canvas.link_item import LinkItem
 from headrace_studio.canvas.look import looks
 from headrace_studio.canvas.node_item import NodeItem
 from headrace_studio.canvas.note_item import NoteItem
@@ -31,6 +32,7 @@ class FlowScene(QGraphicsScene):
         self.flow = Flow()
         self.nodes: dict[str, NodeItem] = {}
         self.wires: dict[Inlet, WireItem] = {}
+        self.links: dict[tuple[str, str], LinkItem] = {}
         self.notes: list[NoteItem] = []
         self._cached = cached
         self._touching: dict[str, list[Inlet]] = {}
@@ -40,6 +42,7 @@ class FlowScene(QGraphicsScene):
         self.flow = plan.flow
         self._show_nodes(plan)
         self._show_wires(plan)
+        self._show_links()
         self._show_notes()
         self.place({name: QPointF(*at) for name, at in plan.flow.layout.items()})
         self.redrawn.emit()
@@ -50,6 +53,8 @@ class FlowScene(QGraphicsScene):
             self.nodes[name].setPos(at)
         for inlet in {inlet for name in layout for inlet in self._touching.get(name, ())}:
             self.wires[inlet].route(self.port_point(self.wires[inlet].source), self.port_point(inlet))
+        for ends, link in self.links.items():
+            link.route(*(self.nodes[name].box for name in ends))
 
     def show_activity(self, counts: Mapping[tuple[str, int], int], statuses: Mapping[str, Status]) -> None:
         for wire in self.wires.values():
@@ -93,6 +98,15 @@ class FlowScene(QGraphicsScene):
             self._touching[inlet.node].append(inlet)
             self._touching[source.node].append(inlet)
 
+    def _show_links(self) -> None:
+        nodes = self.flow.nodes
+        wanted = {(name, other) for name in nodes for other in nodes[name].operator.links().values() if other in nodes}
+        for ends in self.links.keys() - wanted:
+            self.removeItem(self.links.pop(ends))
+        for ends in wanted - self.links.keys():
+            self.links[ends] = LinkItem()
+            self.addItem(self.links[ends])
+
     def _show_notes(self) -> None:
         while len(self.notes) > len(self.flow.notes):
             self.removeItem(self.notes.pop())
@@ -109,6 +123,8 @@ class FlowScene(QGraphicsScene):
     def _recolour(self) -> None:
         for wire in self.wires.values():
             wire.restyle()
+        for link in self.links.values():
+            link.restyle()
         for item in (*self.nodes.values(), *self.notes):
             item.update()
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QSpinBox, QWidget
 
-from headrace.operators.settings import EXPRESSION, FIELD, TYPE, Choice, Count, Flag, Shape
+from headrace.operators.settings import EXPRESSION, FIELD, TYPE, Choice, Count, Flag, NodeName, Shape
 from headrace.values.problems import Problem, SettingPath, Span
 from headrace.values.types import INT_MAX, INT_MIN, SIMPLE_TYPES
 from headrace_studio.properties.subject import Place
@@ -159,6 +159,16 @@ class FieldEditor(Editor):
         self.chooser.show_choices(self.place.subject.field_names(), value)
 
 
+class NodeEditor(FieldEditor):
+    def __init__(self, place: Place, name: str, shape: NodeName) -> None:
+        super().__init__(place, name)
+        self._type = shape.type
+
+    def show_value(self, value: str) -> None:
+        operators = self.place.subject.operators
+        self.chooser.show_choices([name for name, each in operators.items() if each.entry.type == self._type], value)
+
+
 class TypeEditor(Editor):
     """A type, and for a string its size."""
 
@@ -196,6 +206,8 @@ class TypeEditor(Editor):
 def simple_editor(shape: Shape, place: Place, name: str) -> Editor:
     if isinstance(shape, Flag):
         return FlagEditor(place, name)
+    if isinstance(shape, NodeName):
+        return NodeEditor(place, name, shape)
     if isinstance(shape, Choice):
         return ChoiceEditor(place, name, shape)
     if isinstance(shape, Count) and shape.least >= INT_MIN and shape.most <= INT_MAX:

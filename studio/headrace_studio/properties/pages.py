@@ -107,6 +107,7 @@ class NodePage(Page):
         node = plan.flow.nodes[self.name]
         wired = self.name in plan.sources or not node.operator.entry.inputs[1]
         self._settings.value, self._settings.inputs = node.operator, plan.wires_into(self.name) if wired else None
+        self._settings.operators = {name: each.operator for name, each in plan.flow.nodes.items()}
         self._settings.problems = problems = [each for each in plan.problems if each.node == self.name]
         self._general.value = settings_from(NodeSettings, node)
         self.title.setText(self.name)

@@ -43,8 +43,7 @@ def operator_renaming(
         if shape == FIELD and text == old:
             operator = with_value(operator, path, new)
         elif actual_shape(value_at(operator, path[:-1]), path[-1], shape) == EXPRESSION:
-            sides = operator.scope(path, inputs).sides
-            others = [side for port, side in enumerate(sides) if port not in ports and len(inputs) > 1]
+            others = operator.other_sides(path, inputs, ports)
             with suppress(FlowError):  # an unfinished expression stays as it is
                 operator = with_value(operator, path, rename_field(text, old, new, others))
     return operator

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
 from headrace.expressions.scope import Scope
-from headrace.operators.operator import Operator
+from headrace.operators.operator import Operator, Surroundings
 from headrace.operators.settings import TYPE, Named, Shape, with_value
 from headrace.values.problems import Problem, SettingPath
 from headrace.values.wires import Wire
@@ -27,10 +27,12 @@ class Subject:
     commit: Callable[[Change], None]  # it must set `value`, and refresh the form
     inputs: Sequence[Wire] | None = ()  # None while they are unknown
     problems: Sequence[Problem] = field(default_factory=list)
+    operators: Mapping[str, Operator] = field(default_factory=dict)  # of the whole flow, by name
 
     def scope(self, path: SettingPath) -> Scope | None:
-        known = self.inputs is not None and isinstance(self.value, Operator)
-        return self.value.scope(path, self.inputs) if known else None
+        if self.inputs is None or not isinstance(self.value, Operator):
+            return None
+        return self.value.scope_among(path, Surroundings(self.inputs, operators=self.operators))
 
     def field_names(self) -> list[str]:
         """Those of the inputs; for an operator that has none, those that it declares."""

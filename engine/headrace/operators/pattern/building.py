@@ -135,6 +135,8 @@ class _Builder:
                     choice = f"({{}} if count == {pick.place} else {{}})".format
                     known[name, field] = Value(choice(new.code, held.code), choice(new.null, held.null), held.type)
             for test, needs in self.criteria.steps[step].joint:
+                if self.chart.steps[step].absent:  # it cannot be said to have come before there is anything to compare
+                    code.line(f"if {needs} & ~attempt.filled: return False")
                 with code.block(f"if not {needs} & ~attempt.filled"):
                     code.line(f"if not {test.write(code, known).code}: return False")
         code.line("return True")

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -83,6 +83,15 @@ class Pattern(Operator):
             return self._scope(setting, inputs, Chart(parse_template(self.template)))
         return Scope()
 
+    def other_sides(self, setting: SettingPath, inputs: Sequence[Wire], ports: Collection[int]) -> list[str]:
+        with suppress(FlowError, KeyError):
+            chart = Chart(parse_template(self.template))
+            steps = {name: pick.step for name, pick in self._picks(chart).items()}
+            if setting[0] == "conditions":
+                steps[""] = chart.numbers[str(setting[1])]
+            return [name for name, step in steps.items() if chart.steps[step].port not in ports]
+        return []
+
     def _picks(self, chart: Chart) -> Mapping[str, Pick]:
         return picks_in((*self.conditions.values(), self.predicate, *self.fields.values()), chart.steps)
 
@@ -148,6 +157,9 @@ class Pattern(Operator):
                 raise refuse("a step that takes every tuple that fits cannot have a count", span=step.span)
         if self.match == "all" and (every := next(repeats_in(template), None)):
             raise refuse("leave `every` out: each step already takes every tuple that fits", span=every.span)
+        unused = set(range(ports)) - {step.port for step in chart.steps}
+        if unused and self.match != "consecutive":  # there, its tuples break a run
+            raise refuse(f"input{min(unused) + 1} is wired, but no step names it")
         return chart
 
     def _every_field(self, chart: Chart, inputs: Sequence[Wire]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -64,14 +64,12 @@ class Query(Operator):
         "New row",
         "A field that is not listed takes the input field of its name, or else null.",
         _TABLE_FIELDS,
-        tab="Values",
         when=_WRITING,
     )
     changes: Mapping[str, str] = setting(
         "Changes",
         "For a row that is there, as in old.total + input.amount. If none, each input field sets that of its name.",
         _TABLE_FIELDS,
-        tab="Values",
         when=_WRITING,
     )
     keep: str | tuple[str, ...] = setting(
@@ -108,6 +106,9 @@ class Query(Operator):
         with suppress(FlowError, IndexError):
             return self._scope(setting, around.inputs[0].schema, self._layout(around).schema)
         return self.scope(setting, around.inputs)
+
+    def other_sides(self, setting: SettingPath, inputs: Sequence[Wire], ports: Collection[int]) -> list[str]:
+        return ["current", "old", "new"]
 
     def _scope(self, setting: SettingPath, given: Schema, row: Schema) -> Scope:
         rows = {"where": ("current",), "order_by": ("current",), "changes": ("old", "current")}
