@@ -1,6 +1,7 @@
 """The `headrace-studio` command."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -16,7 +17,7 @@ def main() -> int:
     parser.add_argument("apps", metavar="APP", nargs="*", type=Path, help="a file to open")
     paths = parser.parse_args().apps
     try:
-        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         print(why_no_window(str(error)), file=sys.stderr)
@@ -37,6 +38,10 @@ def main() -> int:
     window = show_window(paths)
     sys.excepthook = window.rescue.report_exception
     signal.signal(signal.SIGINT, lambda *_: window.rescue.leave_at_once())
+    pulse = QTimer(application)  # Python sees a signal only while it runs
+    pulse.timeout.connect(lambda: None)
+    pulse.start(500)
+    gc.freeze()  # what is loaded stays, and walking it would make each full collection a visible pause
     status = application.exec()
     window.session.stop()
     return status

@@ -1,10 +1,11 @@
 """Where nodes sit on the canvas, and how much room each takes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from itertools import combinations
+from itertools import pairwise
 from math import ceil
+from operator import itemgetter
 
 from headrace.flow.graph import Flow, Node, Position
 
@@ -24,7 +25,8 @@ def input_ports(node: Node) -> int:
 def node_size(name: str, node: Node) -> tuple[int, int]:
     ports = max(input_ports(node), len(node.operator.output_labels()))
     width = GRID * ceil((56 + 7 * len(name)) / GRID)
-    return min(max(NODE_WIDTH, width), WIDEST_NODE), max(NODE_HEIGHT, GRID * (ports + 1))
+    height = GRID * ((ports + 1) | 1)  # an odd number of squares, so that the middles of all boxes can line up
+    return min(max(NODE_WIDTH, width), WIDEST_NODE), max(NODE_HEIGHT, height)
 
 
 def snapped(x: float, y: float) -> Position:
@@ -76,22 +78,28 @@ def _components(flow: Flow) -> list[_Cells]:
         real = sorted((index, at) for index, at in positions if index < len(names))  # the rest are bends in wires
         first = max(level for _, (_, level) in real)
         cells = {names[index]: (round((first - level) / pitch), middle) for index, (middle, level) in real}
-        found.append(_upright(cells, flow))
+        found.append(_in_port_order(cells, flow))
     found += [{name: (0, 0.0)} for name in flow.nodes if name not in wired]
     return sorted(found, key=lambda cells: rank[next(iter(cells))])
 
 
-def _upright(cells: _Cells, flow: Flow) -> _Cells:
-    """The layering knows nothing of ports: turn it over if it has more of them upside down than not."""
-    fans: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
-    for name, (_, middle) in cells.items():
+def _in_port_order(cells: _Cells, flow: Flow) -> _Cells:
+    """The layering knows nothing of ports. Turn it over if that suits more of them, then sort each node's leaves."""
+    fans: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)  # the ports on one side, and their far ends
+    for name in cells:
         for port, source in enumerate(flow.nodes[name].sources):
             if source:
-                fans["from", source.node].append((source.port, middle))
-                fans["into", name].append((port, cells[source.node][1]))
-    pairs = (pair for fan in fans.values() for pair in combinations(sorted(fan, key=lambda end: end[0])[:16], 2))
-    upside_down = sum((upper > lower) - (upper < lower) for (_, upper), (_, lower) in pairs)
-    return {name: (column, -middle) for name, (column, middle) in cells.items()} if upside_down > 0 else cells
+                fans["from", source.node].append((source.port, name))
+                fans["into", name].append((port, source.node))
+    ends = [[name for _, name in sorted(fan, key=itemgetter(0))] for fan in fans.values()]
+    pairs = ((cells[upper][1], cells[lower][1]) for fan in ends for upper, lower in pairwise(fan))
+    turn = -1 if sum((upper > lower) - (upper < lower) for upper, lower in pairs) > 0 else 1
+    cells = {name: (column, turn * middle) for name, (column, middle) in cells.items()}
+    wires = Counter(name for fan in ends for name in fan)
+    for fan in ends:
+        leaves = [name for name in fan if wires[name] == 1]
+        cells.update(zip(leaves, sorted(map(cells.__getitem__, leaves)), strict=True))
+    return cells
 
 
 def _places(cells: _Cells, sizes: Mapping[str, tuple[int, int]]) -> dict[str, Position]:

@@ -48,6 +48,7 @@ class DrawWire(Gesture):
         self._line = view.diagram.addPath(QPainterPath())
         self._line.setZValue(1)
         self._reason = QLabel(view, textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=6)
+        self._reason.setMinimumWidth(220)
         self._reason.setProperty("role", "popup")
         self._reason.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 

@@ -40,7 +40,7 @@ def export_svg(plan: Plan, path: Path) -> None:
 def _staged(plan: Plan) -> tuple[FlowScene, QRectF]:
     scene = FlowScene(cached=False)
     scene.show_plan(plan)
-    return scene, scene.bounds().adjusted(-1, -24, 1, 1)
+    return scene, scene.bounds().adjusted(-16, -24, 16, 16)
 
 
 def _render(scene: FlowScene, bounds: QRectF, painter: QPainter, page: QRectF) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QIcon, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
+    QGraphicsDropShadowEffect,
     QListWidget,
     QListWidgetItem,
     QStyledItemDelegate,
@@ -30,6 +31,7 @@ class Option:
     aside: str = ""  # shown at the right
     help: str = ""  # shown below the list
     keywords: Sequence[str] = ()
+    available: bool = True  # one that is not is listed last, and greyed
 
 
 def closeness(query: str, title: str, keywords: Iterable[str], help_: str) -> int | None:
@@ -53,6 +55,9 @@ class SearchBox(QFrame):
     def __init__(self, owner: QWidget, prompt: str, options: Sequence[Option], at: QPoint | None = None) -> None:
         super().__init__(owner.window())
         self.setProperty("role", "popup")
+        shadow = QGraphicsDropShadowEffect(self, blurRadius=28, color=QColor(0, 0, 0, 70))
+        shadow.setOffset(0, 6)
+        self.setGraphicsEffect(shadow)
         self._options, self._shown = options, list(options)
         self._came_from = QApplication.focusWidget() or owner
         self.query = line_edit(prompt, prompt)
@@ -63,10 +68,10 @@ class SearchBox(QFrame):
         self.rows.setProperty("role", "flat")
         self.rows.setItemDelegate(_Row(self))
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.rows.setFixedHeight(ROW_HEIGHT * min(MOST_ROWS, len(options)) + 2)
+        self.rows.setIconSize(QSize(18, 18))
         self._help = label(role="muted", wrap=True)
         self._help.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._help.setFixedHeight(self.fontMetrics().lineSpacing() * (2 if any(o.help for o in options) else 1))
+        self._help.setFixedHeight(self.fontMetrics().lineSpacing() * (2 if at is not None else 1))
         column(self.query, self.rows, self._help, on=self, margin=8)
         self.setFocusProxy(self.query)
         self.query.textChanged.connect(self._narrow)
@@ -84,24 +89,33 @@ class SearchBox(QFrame):
         right, bottom = window.width() - self.width() - 8, window.height() - self.height() - 8
         self.move(max(0, min(at.x(), right)), max(0, min(at.y(), bottom)))
         self.show()
+        window.activateWindow()  # a floating pane may have the keyboard
         self.query.setFocus()
 
     def _narrow(self) -> None:
         scored = [(closeness(self.query.text(), o.title, o.keywords, o.help), o) for o in self._options]
         matches = [(score, option) for score, option in scored if score is not None]
         self.rows.clear()
-        self._shown = [option for _, option in sorted(matches, key=lambda match: match[0])]
+        self._shown = [option for _, option in sorted(matches, key=lambda match: (not match[1].available, match[0]))]
         for option in self._shown:
-            QListWidgetItem(option.icon, option.title, self.rows).setData(_ASIDE, option.aside)
+            row = QListWidgetItem(option.icon, option.title, self.rows)
+            row.setData(_ASIDE, option.aside)
+            row.setForeground(colours().text if option.available else colours().wire)
         self.rows.setCurrentRow(0)
+        self.rows.setFixedHeight(ROW_HEIGHT * min(MOST_ROWS, len(self._shown)))
+        self.adjustSize()
         self._explain()
 
     def _explain(self) -> None:
-        current = self._shown[self.rows.currentRow()] if self._shown else None
-        self._help.setText((current.help or "Enter chooses, Esc closes") if current else "Nothing matches")
+        if not self._shown:
+            self._help.setText("Nothing matches")
+        elif (current := self._shown[self.rows.currentRow()]).available:
+            self._help.setText(current.help or "Enter chooses, Esc closes")
+        else:
+            self._help.setText(f"{current.help}: not available just now")
 
     def _choose(self) -> None:
-        if self._shown:
+        if self._shown and self._shown[self.rows.currentRow()].available:
             self._dismiss()
             self._shown[self.rows.currentRow()].choose()
 
@@ -130,6 +144,11 @@ class SearchBox(QFrame):
 
 
 class _Row(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
+        super().initStyleOption(option, index)
+        option.features |= option.ViewItemFeature.HasDecoration  # so that titles line up, with an icon or without
+        option.decorationSize = QSize(18, 18)
+
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         return QSize(0, ROW_HEIGHT)
 

@@ -31,9 +31,16 @@ QToolButton:focus { border-color: $select; }
 QStatusBar { border-top: 1px solid $border; color: $muted; }
 QStatusBar::item { border: none; }
 QToolTip { background: $card; color: $text; border: 1px solid $border; padding: 4px; }
+QMenu { background: $card; border: 1px solid $border; padding: 4px; }
+QMenu::item { padding: 4px 16px 4px 10px; border-radius: 4px; }
+QMenu::item:selected { background: $tint; color: $text; }
+QMenu::item:disabled { color: $wire; }
+QMenu::icon, QMenu::indicator { left: 5px; }
+QMenu::separator { background: $border; height: 1px; margin: 4px 6px; }
 QMenuBar { background: $panel; }
 QMenuBar::item { padding: 4px 9px; background: transparent; }
 QMenuBar::item:selected { background: $tint; color: $text; border-radius: 4px; }
+QDockWidget { border: 1px solid $wire; }
 QDockWidget::title { padding: 5px 8px; background: $panel; }
 QTabWidget::pane { border: none; border-top: 1px solid $border; }
 QTabBar { qproperty-drawBase: 0; }
@@ -95,7 +102,7 @@ QPushButton[role="link"] { text-align: left; }
 QPushButton[role="link"]:hover, QPushButton[role="link"]:focus { background: $tint; }
 QFrame[role="card"] { background: $card; border: 1px solid $border; border-radius: 8px; }
 QFrame[role="card"]:focus { border-color: $select; }
-QFrame[role="popup"] { background: $card; border: 1px solid $wire; }
+QFrame[role="popup"] { background: $card; border: 1px solid $border; border-radius: 8px; }
 """)
 
 

@@ -25,6 +25,7 @@ class WrappingTabs(QWidget):
             tab.setAccessibleName(f"{title} tab")
             tab.setProperty("role", "tab")
             tab.setCheckable(True)
+            tab.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # or a click would leave the focus in a hidden form
             tab.setIconSize(QSize(12, 12))
             tab.toggled.connect(lambda on, title=title: self.chosen.emit(title) if on else None)
             group.addButton(tab)

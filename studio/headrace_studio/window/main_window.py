@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QWidget
 
@@ -29,6 +29,7 @@ from headrace_studio.window.run_control import RunControl
 from headrace_studio.window.welcome import application_icon
 from headrace_studio.window.workspace import Workspace
 
+FRAME_HEIGHT = 40
 _open_windows: set["MainWindow"] = set()  # so that a caller need not keep one alive
 
 
@@ -72,7 +73,9 @@ class MainWindow(QMainWindow):
 
     def _take_place(self) -> None:
         room = self.screen().availableSize()
-        self.resize((room * 0.85).expandedTo(QSize(1280, 720)))
+        self.resize(wanted := (room * 0.85).expandedTo(QSize(1280, 720)))
+        if wanted.height() + FRAME_HEIGHT > room.height():
+            self.setWindowState(Qt.WindowState.WindowMaximized)  # there is no room for a frame as well
         if isinstance(saved := preferences().value("window/geometry"), QByteArray):
             self.restoreGeometry(saved)
 

@@ -53,9 +53,8 @@ class Menus(QObject):
     def show_command_box(self) -> None:
         self._list_recent()
         options = [
-            Option(_plain(action), action.trigger, action.icon(), _keys(action), place, place.split())
+            Option(_plain(action), action.trigger, action.icon(), _keys(action), place, place.split(), action.isEnabled())
             for action, place in self._leaves(self._window.menuBar(), "")
-            if action.isEnabled()
         ]
         SearchBox(self._window, "Type a command", options)
 

@@ -53,6 +53,13 @@ def test_branches_lie_in_the_order_of_their_ports(order):
     assert sorted(order, key=flow.layout.__getitem__) == list(order)
 
 
+def test_wires_into_and_out_of_one_node_do_not_cross():
+    ends = {"C": Node(Output(), (Source("S", 1),)), "D": Node(Output(), (Source("S", 2),))}
+    middle = {"U": Node(Union(), (Source("A"), Source("B"))), "S": Node(Split(), (Source("U"),))}
+    layout = tidy(Flow({"A": Node(Union()), "B": Node(Union()), **middle, **ends})).layout
+    assert layout["A"] < layout["B"] < layout["C"] < layout["D"]
+
+
 def test_nodes_with_a_place_keep_it():
     whole = tidy(random_flow(3))
     kept = dict(list(whole.layout.items())[::2])

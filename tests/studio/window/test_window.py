@@ -104,7 +104,7 @@ def test_it_fits_a_small_screen_with_room_to_draw(user):
 def test_every_action_is_in_the_command_box_and_no_key_is_used_twice(user):
     user.press("Ctrl+A", "Ctrl+K")
     actions = [action for action in user.window.menus.actions.values() if not action.menu()]
-    assert {action.text().replace("&&", "&") for action in actions if action.isEnabled()} <= set(user.offered)
+    assert {action.text().replace("&&", "&") for action in actions} <= set(user.offered)
     keys = [key.toString() for action in actions for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
     assert "" not in keys
