@@ -76,3 +76,17 @@ def test_an_install_works_outside_the_checkout(way, repository, tmp_path):
     assert output_of(home / "bin/headrace", "run", app, "--input", trades, "--engine", "native", **outside).endswith(
         AVERAGES
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack them")
+def test_the_launcher_installs_missing_libraries_or_else_names_them(tmp_path):
+    programs = {"ldd": "echo 'libxcb-icccm.so.4 => not found'", "apt-get": 'echo "apt-get $*"', "sudo": '"$@"'}
+    for name, script in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    surroundings = os.environ | {"PATH": str(tmp_path), "QT_QPA_PLATFORM": "offscreen"}
+    done = subprocess.run(
+        [sys.executable, ROOT / "scripts/launch.py"], env=surroundings, capture_output=True, text=True
+    )
+    assert "apt-get install --yes --no-install-recommends libxcb-icccm4" in done.stdout
+    assert (done.returncode, "sudo apt-get install libxcb-icccm4" in done.stderr) == (1, True)
