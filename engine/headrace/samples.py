@@ -65,7 +65,8 @@ class Sample:
         try:
             folder.mkdir(parents=True)
             for path in self.app.parent.iterdir():  # contents only: an installed sample may be read-only
-                (folder / path.name).write_bytes(path.read_bytes())
+                if path.is_file() and ".sqlite" not in path.name:  # not what a run in that folder has left
+                    (folder / path.name).write_bytes(path.read_bytes())
         except OSError as error:
             raise HeadraceError(f"{folder}: cannot be written: {str(error.strerror).lower()}") from None
         return folder / self.app.name

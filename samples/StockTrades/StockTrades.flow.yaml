@@ -47,6 +47,10 @@ nodes:
   Latest:
     type: output
     from: LastOne
+  Board:
+    type: table_output
+    from: LastThree
+    table: stock_totals
 layout:
   Trades: [0, 0]
   LastDay: [256, 0]
@@ -54,5 +58,6 @@ layout:
   NewTotals: [768, 0]
   LastThree: [1024, -48]
   LastOne: [1024, 48]
+  Board: [1280, -144]
   History: [1280, -48]
   Latest: [1280, 48]

@@ -27,10 +27,11 @@ _COLUMN_TYPES: dict[Kind, Any] = {
 
 
 class Database:
-    def __init__(self, address: Address, writing: bool = False) -> None:
+    def __init__(self, address: Address, writing: bool = False, replaceable: bool = False) -> None:
+        """If what is written is `replaceable`, a commit need not wait for the disk: a power cut may undo the last."""
         self.address = address
         with self._plain_faults():
-            self._engine = _open_sqlite(address, writing) if address.file else _open_server(address)
+            self._engine = _open_sqlite(address, writing, replaceable) if address.file else _open_server(address)
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
@@ -100,7 +101,7 @@ def columns_for(schema: Schema) -> list[sa.Column[Any]]:
     ]
 
 
-def _open_sqlite(address: Address, writing: bool) -> sa.Engine:
+def _open_sqlite(address: Address, writing: bool, replaceable: bool) -> sa.Engine:
     assert address.file
     if not writing and not address.file.is_file():
         raise HeadraceError(f"{address}: there is no such database")
@@ -111,6 +112,7 @@ def _open_sqlite(address: Address, writing: bool) -> sa.Engine:
         connection.isolation_level = None  # otherwise CREATE and DROP would fall outside the transaction
         if writing:
             connection.execute("PRAGMA journal_mode = WAL")  # readers and the writer never wait for each other
+            connection.execute("PRAGMA synchronous = NORMAL" if replaceable else "PRAGMA synchronous = FULL")
 
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:

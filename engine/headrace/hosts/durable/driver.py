@@ -11,6 +11,7 @@ from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.recording import Recorded
 from headrace.runtime.application import Application, Stopped
 from headrace.runtime.batches import Emitted, Rejection
+from headrace.values.wires import PLUS
 
 if TYPE_CHECKING:
     from headrace.hosts.durable.ledger import Ledger
@@ -39,7 +40,7 @@ class DurableDriver(Driver):
         self._keeping, self._on_output, self._on_reject = keeping or Keeping(), on_output, on_reject
         self._kept = bool(self._keeping.state or table_nodes(plan))
         self._closing = ExitStack()
-        self._depth = 0
+        self._depth = self._changes = 0
         self._replaying = self._sealed = self._due = False
         listeners = (self._take_output, self._take_rejection) if self._kept else (on_output, on_reject)
         super().__init__(plan, *listeners, stamps=stamps or bool(self._kept and plan.tick), **options)
@@ -90,6 +91,7 @@ class DurableDriver(Driver):
         """Save plain data, such as a place in some input, with the calls that it is `together` with. None removes."""
         if self.ledger:
             with self.together():
+                self._changes += 1
                 self.ledger.note({key: value})
 
     @contextmanager
@@ -103,18 +105,19 @@ class DurableDriver(Driver):
     def _changing(self) -> Iterator[None]:
         if self._sealed:
             raise Stopped("the application has stopped, and takes no more input")
-        self._depth += 1
+        self._depth, before = self._depth + 1, self._changes
         try:
             yield
             if self._depth == 1 and self.ledger and (self._due or self.ledger.tables_behind):
                 self._commit(self.ledger)
         except BaseException:
-            self._sealed = self._kept  # what is in memory is now ahead of what can be saved
+            self._sealed |= self._changes != before  # what is in memory is then ahead of what can be saved
             raise
         finally:
             self._depth -= 1
 
     def _commit(self, ledger: "Ledger", checkpoint: bool = False) -> None:
+        self._changes += 1
         for flush in self.before_commit:
             flush()
         ledger.note({_CLOCK: (self.latest, self._tick_has_rows)})
@@ -124,6 +127,7 @@ class DurableDriver(Driver):
     def _record(self, name: str, *arguments: Any) -> None:
         assert self.ledger
         with self._changing():
+            self._changes += 1
             if not self._app.started:
                 times = arguments[0].times if name == "play" else arguments if name in ("start", "advance") else None
                 self.ledger.move("start", [0 if times is None else int(times[0])])
@@ -142,11 +146,20 @@ class DurableDriver(Driver):
         if not self._replaying:
             self._on_reject(rejection)
 
+    def send_raw(
+        self, stream: str, raws: Sequence[Any], sign: int = PLUS, at: int | None = None, given: Any = None
+    ) -> None:
+        if not self.ledger:
+            return super().send_raw(stream, raws, sign, at, given)
+        with self._changing():  # one commit, for the move of the clock and the row
+            return super().send_raw(stream, raws, sign, at, given)
+
     def finish(self, keep_open: bool = False) -> dict[str, str]:
         if not self.ledger:
             return super().finish(keep_open)
         with self.together():
             super().finish(keep_open=True)
+            self._changes += 1
             return {} if keep_open else self.ledger.end_input(self._app.finish)
 
     def close(self) -> None:

@@ -3,14 +3,21 @@
 import math
 from collections import deque
 from collections.abc import Iterable
-from itertools import repeat
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
+from headrace.connectors.vectors import taken, whole
 from headrace.hosts.durable.encoding import tupled
 from headrace.runtime.batches import Emitted
-from headrace.values.wires import PLUS
+from headrace.values.arrays import from_numbers, numbers_of
+from headrace.values.types import LONG
 
 Row = tuple[Any, ...]
+Change = tuple[int, int, Row]  # the clock; the number of a row that enters, or 0 where it leaves; the row
+_MANY_CHANGES = 2000
 
 
 def as_key(row: Row) -> Row:
@@ -30,29 +37,49 @@ def _holds_nan(column: Any) -> bool:
     return any(cell != cell for cell in column) if isinstance(column, list) else bool(column.is_nan().true_count)
 
 
+def _without_passing_rows(emitted: Emitted, ticked: bool) -> tuple[Emitted, Any]:
+    """Most rows of a busy relation enter and leave again within one batch. It also gives the places of the others."""
+    places, signs = np.arange(emitted.count), np.asarray(emitted.signs)
+    names = [str(number) for number in range(len(emitted.columns))]
+    table = pa.table([*emitted.record_batch().columns, from_numbers(places, None, LONG)], [*names, "place"])
+    equals = table.group_by(names, use_threads=False).aggregate([("place", each) for each in ("min", "max", "count")])
+    first, last, count = (numbers_of(whole(equals[f"place_{each}"]), LONG) for each in ("min", "max", "count"))
+    passing = (count == 2) & (signs[first] > 0) & (signs[last] < 0)
+    if ticked:  # the last tick may still be open
+        passing &= np.asarray(emitted.times)[last] < emitted.times[-1]
+    places = np.delete(places, np.concatenate([first[passing], last[passing]]))
+    return replace(emitted, columns=[taken(whole(table[name]), places) for name in names]), places
+
+
 class Sink:
     """Changes wait until their step is whole."""
 
     def __init__(self) -> None:
         self.added = 0  # rows, ever
-        self._waiting: deque[tuple[int, int, Row]] = deque()  # the clock, the sign and the row
+        self._waiting: deque[Change] = deque()
 
     def take(self, emitted: Emitted, ticked: bool) -> None:
-        signs = _integers(emitted.signs) if emitted.wire.relation else repeat(PLUS)
-        times = _integers(emitted.times) if ticked else repeat(0)
-        self._waiting.extend(zip(times, signs, _rows_as_keys(emitted), strict=False))
+        entering = np.asarray(emitted.signs) > 0 if emitted.wire.relation else np.ones(emitted.count, np.bool_)
+        numbers = (self.added + np.cumsum(entering)) * entering
+        times = np.asarray(emitted.times) if ticked else np.zeros(emitted.count, np.int64)
+        self.added += int(entering.sum())
+        has_lists = any(type_.element for type_ in emitted.wire.schema.values())
+        if emitted.wire.relation and emitted.count >= _MANY_CHANGES and not has_lists:
+            emitted, places = _without_passing_rows(emitted, ticked)
+            numbers, times = numbers[places], times[places]
+        self._waiting.extend(zip(times.tolist(), numbers.tolist(), _rows_as_keys(emitted), strict=True))
 
     def settle(self, open_tick: int | None) -> None:
         """Apply all but the changes of a tick that is still open."""
         if open_tick is None:
-            whole, self._waiting = self._waiting, deque()
+            ready, self._waiting = self._waiting, deque()
         else:
-            whole = deque()
+            ready = deque()
             while self._waiting and self._waiting[0][0] < open_tick:
-                whole.append(self._waiting.popleft())
-        self._apply(whole)
+                ready.append(self._waiting.popleft())
+        self._apply(ready)
 
-    def _apply(self, changes: Iterable[tuple[int, int, Row]]) -> None:
+    def _apply(self, changes: Iterable[Change]) -> None:
         raise NotImplementedError
 
     @property
@@ -64,66 +91,53 @@ class Sink:
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.added = saved["added"]
-        self._waiting = deque((time, sign, as_key(tupled(row))) for time, sign, row in saved["waiting"])
+        self._waiting = deque((time, number, as_key(tupled(row))) for time, number, row in saved["waiting"])
 
 
 class Mirror(Sink):
-    """Rows are numbered as they enter, and of equal rows the oldest leaves, so batch sizes make no difference."""
+    """Rows are numbered as they enter, and of equal rows the newest leaves, so batch sizes make no difference."""
 
     def __init__(self) -> None:
         super().__init__()
         self.come: dict[int, Row] = {}  # since the table was last written
         self.gone: list[int] = []
-        self._numbers: dict[Row, int | deque[int]] = {}  # most rows are there once, and a deque is large
+        self._numbers: dict[Row, list[int]] = {}
 
-    def _apply(self, changes: Iterable[tuple[int, int, Row]]) -> None:
-        numbers = self._numbers
-        for _, sign, row in changes:
-            if sign > 0:
-                self.added += 1
-                self._add(self.added, row)
-            elif held := numbers.pop(row, 0):
-                if isinstance(held, deque):
-                    copies, held = held, held.popleft()
-                    if copies:
-                        numbers[row] = copies
-                if self.come.pop(held, None) is None:
-                    self.gone.append(held)
-
-    def _add(self, number: int, row: Row) -> None:
-        self.come[number] = row
-        if isinstance(held := self._numbers.setdefault(row, number), deque):
-            held.append(number)
-        elif held != number:
-            self._numbers[row] = deque((held, number))
-
-    def _held(self) -> list[tuple[int, Row]]:
-        listed = ((row, held if isinstance(held, deque) else (held,)) for row, held in self._numbers.items())
-        return [(number, row) for row, numbers in listed for number in numbers]
+    def _apply(self, changes: Iterable[Change]) -> None:
+        for _, number, row in changes:
+            if number:
+                self.come[number] = row
+                self._numbers.setdefault(row, []).append(number)
+            elif copies := self._numbers.get(row):
+                if self.come.pop(number := copies.pop(), None) is None:
+                    self.gone.append(number)
+                if not copies:
+                    del self._numbers[row]
 
     @property
     def unwritten(self) -> bool:
         return bool(self.come or self.gone)
 
     def save(self) -> dict[str, Any]:
-        return super().save() | {"rows": self._held()}
+        return super().save() | {"rows": [(number, row) for row, copies in self._numbers.items() for number in copies]}
 
     def restore(self, saved: dict[str, Any]) -> None:
         """Every row is then still to be written: each run fills the table anew."""
         super().restore(saved)
-        for number, row in sorted(saved["rows"]):
-            self._add(number, as_key(tupled(row)))
+        self._apply((0, number, as_key(tupled(row))) for number, row in sorted(saved["rows"]))
 
 
 class Appender(Sink):
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Row] = []  # the last of those `added`, which may not be in the table yet
+        self.rows: list[Row] = []  # the last of those that are `settled`, which may not be in the table yet
 
-    def _apply(self, changes: Iterable[tuple[int, int, Row]]) -> None:
-        rows = [row for _, _, row in changes]
-        self.rows += rows
-        self.added += len(rows)
+    @property
+    def settled(self) -> int:
+        return self.added - len(self._waiting)
+
+    def _apply(self, changes: Iterable[Change]) -> None:
+        self.rows += [row for _, _, row in changes]
 
     @property
     def unwritten(self) -> bool:
@@ -135,8 +149,3 @@ class Appender(Sink):
     def restore(self, saved: dict[str, Any]) -> None:
         super().restore(saved)
         self.rows = list(map(tupled, saved["rows"]))
-
-
-def _integers(numbers: Any) -> Iterable[int]:
-    plain: list[int] = numbers if isinstance(numbers, list) else numbers.tolist()
-    return plain

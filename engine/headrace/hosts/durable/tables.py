@@ -24,6 +24,7 @@ class Tables:
         self._home, self._sinks = Home(plan), sinks
         self._databases: dict[Address, Database] = {}
         self._tables: dict[str, MirrorTable | AppendTable] = {}
+        only_mirrors = all(isinstance(sink, Mirror) for sink in sinks.values())  # which each run fills anew
         for name, sink in sinks.items():
             address = self._home.address(self._home.nodes[name]) or _scratch_database(closing)
             table, schema = self._home.table_name(name), plan.wires_into(name)[0].schema
@@ -32,7 +33,7 @@ class Tables:
                 if (its_address, its_table.lower()) == (address, table.lower()) and not both_append:
                     raise HeadraceError(f"{other} and {name} both write the table `{table}`")
             if address not in self._databases:
-                self._databases[address] = Database(address, writing=True)
+                self._databases[address] = Database(address, writing=True, replaceable=only_mirrors)
                 closing.callback(self._databases[address].close)
             self.places[name], database = (address, table), self._databases[address]
             if isinstance(sink, Mirror):
@@ -74,7 +75,7 @@ class Tables:
         elif isinstance(table, AppendTable) and isinstance(sink, Appender):
             if opening:
                 table.open(connection)
-            table.append(connection, sink.rows, sink.added)
+            table.append(connection, sink.rows, sink.settled)
             sink.rows = []
 
     def _drop_local(self) -> None:

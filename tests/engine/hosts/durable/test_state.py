@@ -162,6 +162,13 @@ def test_damage_is_never_taken_for_state(tmp_path, name):
     assert stored_totals(flow.parent) == totals(trades(3))
 
 
+def test_a_row_that_is_refused_does_not_stop_a_run_with_state(tmp_path):
+    with hr.start(stock_flow(tmp_path), on_error=(rejections := []).append) as app:
+        for row in (["A", "x", 1], ["A", 1, None], ["A", 2, 5], ["A", 4, 4]):
+            app.send("Trades", row)
+    assert (len(rejections), stored_totals(tmp_path)) == (3, [("A", 1, 2)])
+
+
 def test_two_runs_cannot_share_a_state(tmp_path):
     with hr.start(flow := stock_flow(tmp_path)), pytest.raises(hr.HeadraceError, match="another run is using"):
         hr.start(flow)

@@ -37,6 +37,18 @@ def test_the_table_equals_the_relation_after_every_row(tmp_path, engine):
     assert stored_totals(tmp_path) == totals(rows)
 
 
+@both_tiers
+@pytest.mark.parametrize("heading", ["", "tick: 1"])
+def test_the_size_of_a_batch_makes_no_difference(tmp_path, engine, heading):
+    more = "  Rows: {type: table_output, from: Recent, table: recent}"
+    flow, rows, seen = stock_flow(tmp_path, size=5, more=more, heading=heading), trades(6000, each_second=40), []
+    for size, tier in ((len(rows), engine), (440, "python")):
+        for start in range(0, len(rows), size):
+            hr.run(flow, {"Trades": rows[start : start + size]}, engine=tier, fresh=not start)
+        seen.append([query(tmp_path / "Stock.sqlite", f"select * from {name}") for name in ("totals", "recent")])
+    assert (seen[0], stored_totals(tmp_path)) == (seen[1], totals(rows, 5))
+
+
 def test_a_reader_in_a_transaction_holds_nothing_up(tmp_path):
     with hr.start(stock_flow(tmp_path)) as app, closing(sqlite3.connect(tmp_path / "Stock.sqlite")) as reader:
         reader.execute("begin")
@@ -69,7 +81,7 @@ def test_equal_rows_nulls_and_nan_leave_one_at_a_time(tmp_path):
     with hr.start(flow) as app:
         for row in rows[:2] * 2:
             app.send("In", row, "-")
-    assert query(tmp_path / "R.sqlite", "select * from t") == [(1.0, "[]", 5), (None, None, 6)]
+    assert query(tmp_path / "R.sqlite", "select * from t") == [(1.0, "[]", 1), (None, None, 2)]
     (other := tmp_path / "other").mkdir()
     for sign in "++--":
         with hr.start(relation_flow(other, "x: double")) as app:
