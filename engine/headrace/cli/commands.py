@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, State
+from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Parameters, State
 from headrace.cli.messages import say
 from headrace.cli.server_commands import server_commands
 
@@ -53,7 +53,7 @@ def run(
     errors: Annotated[Path | None, Option(metavar="FILE", help="Keep every rejected row.", readable=False)] = None,
     engine: EngineName = "auto",
     settings: Annotated[
-        Many, Option("--set", metavar="[STREAM.]SETTING=VALUE", help="A feed's setting, such as date_order=dmy.")
+        Many, Option("--set", metavar="NAME=VALUE", help="A parameter, or a feed's setting: [STREAM.]date_order=dmy.")
     ] = None,
     rate: Annotated[float, Option(min=0, metavar="ROWS", help="Play so many rows a second.", show_default=False)] = 0,
     speed: Annotated[
@@ -88,11 +88,11 @@ def run(
 
 
 @commands.command()
-def check(app: App) -> None:
+def check(app: App, settings: Parameters = None) -> None:
     """Report what is wrong with an app, without running it."""
     from headrace.cli.loading import checked_plan
 
-    plan = checked_plan(app)
+    plan = checked_plan(app, settings=settings or ())
     say(f"{app}: no errors")
     for name, declared in plan.inputs.items():
         print(f"input {name} ({', '.join(f'{field} {type_}' for field, type_ in declared.types.items())})")

@@ -42,17 +42,19 @@ def chosen_feeds(plan: Plan, inputs: Sequence[str], saved_too: bool) -> list[tup
     return feeds or (list(saved.items()) if saved_too else [])
 
 
-def with_settings(name: str, feed: Feed, settings: Sequence[str], inputs: Collection[str]) -> Feed:
+def with_settings(name: str, feed: Feed, settings: Sequence[str], plan: Plan) -> Feed:
     """Each is `[STREAM.]SETTING=VALUE`, where a column's setting is `columns.FIELD`."""
     known = {key: each.shape for key, each in settings_of(Feed).items() if key != "fields"}
     for text in settings:
         key, equals, value = text.partition("=")
+        if key in plan.flow.parameters:
+            continue
         stream, _, rest = key.partition(".")
-        stream, key = (stream, rest) if stream in inputs and rest else (name, key)
+        stream, key = (stream, rest) if stream in plan.inputs and rest else (name, key)
         key, _, field = key.partition(".")
         with within(file=f"--set {text}"):
             if key not in known:
-                raise refuse(unknown("setting", key, known))
+                raise refuse(unknown("parameter or setting", key, [*plan.flow.parameters, *known]))
             if not equals or bool(field) != (key == "columns"):
                 raise refuse("write SETTING=VALUE, or columns.FIELD=COLUMN")
             if field:

@@ -66,7 +66,8 @@ def run_app(request: Request) -> int:
 class _Run:
     def __init__(self, request: Request, cleanup: ExitStack) -> None:
         self._request, self._cleanup = request, cleanup
-        self._plan = plan = checked_plan(request.app, request.tick)
+        self._plan = plan = checked_plan(request.app, request.tick, request.settings, others_allowed=True)
+        with_settings("", Feed(), request.settings, plan)  # to refuse a misspelt one even where no feed plays
         self._time_fields = dict(pairs("--time-field", request.time_fields, "input", plan.inputs))
         chosen = chosen_feeds(plan, request.inputs, saved_too=not request.events)
         self._feeds = [(name, self._adjusted(name, feed)) for name, feed in chosen]
@@ -78,7 +79,7 @@ class _Run:
         self._open_outputs()
 
     def _adjusted(self, name: str, feed: Feed) -> Feed:
-        feed = with_settings(name, feed, self._request.settings, self._plan.inputs)
+        feed = with_settings(name, feed, self._request.settings, self._plan)
         return replace(feed, time_column=self._time_fields.get(name, feed.time_column))
 
     def _open_outputs(self) -> None:

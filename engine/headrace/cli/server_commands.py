@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, State
+from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Parameters, State
 from headrace.cli.messages import say
 from headrace.hosts.server.protocol import DEFAULT_PORT, LOOPBACK
 from headrace.values.problems import HeadraceError
@@ -46,6 +46,7 @@ def serve(
     no_tls: Annotated[bool, Option("--no-tls", help="Listen beyond this machine without encryption.")] = False,
     tick: Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")] = "",
     engine: EngineName = "auto",
+    settings: Parameters = None,
 ) -> None:
     """Run an app as a server, until it is shut down."""
     from headrace.cli.deciding import deciding
@@ -53,7 +54,7 @@ def serve(
     from headrace.hosts.durable.keeping import Keeping
     from headrace.hosts.server import serving
 
-    plan, keeping = checked_plan(app, tick), Keeping(state, fresh, allow_outside)
+    plan, keeping = checked_plan(app, tick, settings or ()), Keeping(state, fresh, allow_outside)
     with deciding(plan, keeping):
         listening = serving.Listening(host, port, tls_certificate, tls_key, no_tls)
         serving.serve(plan, listening, say, keeping=keeping, engine=engine)

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from headrace.connectors.columns import convert
 from headrace.connectors.rows import find_name, read_sign, sign_column
-from headrace.connectors.spellings import Ambiguous, Spelling, find_zone, infer_date_order, infer_decimal, read_cell
+from headrace.connectors.spellings import Ambiguous, Spelling, infer_date_order, infer_decimal, read_cell
 from headrace.connectors.vectors import Integers
 from headrace.values.arrays import arrow_schema, nulls_of, numbers_of
 from headrace.values.problems import HeadraceError, shorten, unknown
+from headrace.values.times import find_zone
 from headrace.values.types import LONG, LONG_MIN, STRING, TIMESTAMP, Schema, Type
 
 NO_TIME = LONG_MIN  # of an entry that leaves the clock where it is

@@ -6,12 +6,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from headrace.values import times
 from headrace.values.cells import read_value, with_article
 from headrace.values.problems import shorten
+from headrace.values.times import find_zone
 from headrace.values.types import Kind, Type
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -49,15 +50,8 @@ class Spelling:
     unit: str = "s"  # of a bare number for a timestamp
     decimal: str = "point"  # or comma; blank where it is not known
     date_order: str = ""  # dmy or mdy; blank where it is not known
-    zone: ZoneInfo | None = None  # of a time that names none
+    zone: tzinfo | None = None  # of a time that names none
     nulls: tuple[str, ...] = ()
-
-
-def find_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"no time zone `{shorten(name)}`; write one such as Europe/Berlin") from None
 
 
 def read_cell(value: Any, type_: Type, spelling: Spelling) -> Any:
@@ -192,13 +186,13 @@ def _read_date(date: re.Match[str], spelling: Spelling) -> int:
     return _from_zone(moment, find_zone(time["zone"]) if time["zone"] else spelling.zone, date.string)
 
 
-def _from_zone(local: int, zone: ZoneInfo | None, text: str) -> int:
+def _from_zone(local: int, zone: tzinfo | None, text: str) -> int:
     if (offset := zone_offset(local, zone) if zone else 0) is None:
         raise ValueError(f"`{shorten(text)}` comes twice or never in {zone}, as clocks change; add its offset")
     return times.checked_timestamp(local - offset)
 
 
-def zone_offset(local: int, zone: ZoneInfo) -> int | None:
+def zone_offset(local: int, zone: tzinfo) -> int | None:
     """None for a time that is skipped or repeated there."""
     moment = times.to_datetime(local).replace(tzinfo=zone)
     offset = moment.utcoffset() or datetime.timedelta()

@@ -82,9 +82,8 @@ class Checker:
             raise refuse(cause, span=(tree.span[0], tree.span[0] + len(tree.function)))
         arguments = [self._tree(argument, scope) for argument in tree.arguments]
         function = FUNCTIONS[tree.function]
-        if function.volatile and scope.repeatable and not scope.aggregates:
-            cause = f"{function.name}() would differ when the row leaves the relation; compute it before the Window"
-            raise refuse(cause, span=tree.span)
+        if function.volatile:
+            _refuse_unrepeatable(f"{function.name}()", tree, scope)
         if result := function.apply(arguments):
             return result
         raise refuse(_mismatch(function, tree, [argument.type for argument in arguments]), span=tree.span)
@@ -92,6 +91,11 @@ class Checker:
     def _name(self, tree: Name, scope: Scope) -> Expression:
         if not tree.qualifier and tree.name in scope.keys:
             return _reading(tree.name, scope.keys[tree.name])
+        hidden = tree.qualifier or any(tree.name in schema for schema in (scope.fields, *scope.sides.values()))
+        if not hidden and (shared := scope.shared.get(tree.name)):
+            if shared.changes:
+                _refuse_unrepeatable(tree.name, tree, scope)
+            return shared
         key, type_ = _resolve(tree, scope)
         self.read.add(key)
         if scope.aggregates and scope.bare == "refused":
@@ -112,6 +116,13 @@ class Checker:
             raise refuse(f"{tree.function} cannot take ({given}); it is {aggregation.signature}", span=tree.span)
         key = f"\0{tree}"  # no field can be named so
         return _reading(key, self.uses.setdefault(key, use).type)
+
+
+def _refuse_unrepeatable(what: str, tree: Tree, scope: Scope) -> None:
+    if scope.repeatable and not scope.aggregates:
+        raise refuse(
+            f"{what} could differ when the row leaves the relation; compute it before the Window", span=tree.span
+        )
 
 
 def _reading(key: FieldKey, type_: Type) -> Expression:
@@ -135,7 +146,7 @@ def _resolve(tree: Name, scope: Scope) -> tuple[FieldKey, Type]:
         raise refuse(
             f"`{name}` is ambiguous: write {' or '.join(f'{side}.{name}' for side in holders)}", span=tree.span
         )
-    known = [*scope.fields, *scope.keys, *(name for schema in scope.sides.values() for name in schema)]
+    known = [*scope.fields, *scope.keys, *scope.shared, *(name for schema in scope.sides.values() for name in schema)]
     raise refuse(unknown("field", name, known), span=tree.span)
 
 

@@ -1,6 +1,8 @@
 """What an expression may name, and what checking it gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,6 +15,29 @@ Writer = Callable[[Code, Fields, str], Value]
 
 
 @dataclass(frozen=True)
+class Expression:
+    type: Type
+    writer: Writer  # the flag that it is given says when the result is not needed, so that nothing may fail
+    changes: bool = False  # of a shared name: whether it is a variable
+
+    def write(self, code: Code, fields: Fields, skip: str = NO) -> Value:
+        return self.writer(code, fields, skip)
+
+
+_SHARED: ContextVar[Mapping[str, Expression]] = ContextVar("shared")
+
+
+@contextmanager
+def sharing(names: Mapping[str, Expression]) -> Iterator[None]:
+    """Give every scope made inside these constants and variables."""
+    token = _SHARED.set(names)
+    try:
+        yield
+    finally:
+        _SHARED.reset(token)
+
+
+@dataclass(frozen=True)
 class Scope:
     fields: Schema = field(default_factory=dict)  # also as `input.x`
     sides: Mapping[str, Schema] = field(default_factory=dict)  # as `side.x`, or bare where only one side has an `x`
@@ -21,12 +46,4 @@ class Scope:
     repeatable: bool = False  # whether a row must give the same value when it leaves a relation as when it entered
     keys: Schema = field(default_factory=dict)  # of the group, which need no aggregating
     bounds: Mapping[str, Type] = field(default_factory=dict)  # the dimensions that `openval` may name
-
-
-@dataclass(frozen=True)
-class Expression:
-    type: Type
-    writer: Writer  # the flag that it is given says when the result is not needed, so that nothing may fail
-
-    def write(self, code: Code, fields: Fields, skip: str = NO) -> Value:
-        return self.writer(code, fields, skip)
+    shared: Mapping[str, Expression] = field(default_factory=lambda: _SHARED.get({}))  # which any field hides

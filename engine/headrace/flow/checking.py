@@ -1,131 +1,114 @@
 """Push schemas downstream, and find what is wrong."""
 
-import heapq
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
+from headrace.expressions.checking import Checker
+from headrace.expressions.constants import evaluate
+from headrace.expressions.functions import literal
+from headrace.expressions.scope import Expression, Scope, sharing
+from headrace.flow.expansion import expand
 from headrace.flow.graph import Flow, Node, Source
-from headrace.operators.input import Input
-from headrace.operators.operator import Stage, Surroundings
-from headrace.operators.output import Output
+from headrace.flow.ordering import a_loop_among, linked, sources_first
+from headrace.flow.plan import Plan
+from headrace.operators.error_port import with_error_port
+from headrace.operators.loops import check_loop
+from headrace.operators.module import Module
+from headrace.operators.operator import Surroundings
 from headrace.operators.settings import check_applicable
+from headrace.operators.variable import Variable
 from headrace.values.problems import FlowError, Problem, plural, refuse, within
 from headrace.values.times import parse_interval
-from headrace.values.wires import Wire
+from headrace.values.types import check_name
 
-
-@dataclass
-class Plan:
-    """What checking found. It is worth having for a faulty flow too: only the node at fault has a problem."""
-
-    flow: Flow
-    tick: int = 0
-    stages: dict[str, Stage] = field(default_factory=dict)  # of the nodes that can run, sources first
-    sources: dict[str, tuple[Source, ...]] = field(default_factory=dict)  # of each node whose inputs are all known
-    problems: list[Problem] = field(default_factory=list)
-    waiting: dict[str, str] = field(default_factory=dict)  # a node: the faulty one upstream that it waits for
-    idle: set[str] = field(default_factory=set)  # disabled, or fed by a disabled node
-
-    def wire(self, source: Source) -> Wire:
-        return self.stages[source.node].outputs[source.port - 1]
-
-    def wires_into(self, name: str) -> tuple[Wire, ...]:
-        return tuple(map(self.wire, self.sources.get(name, ())))
-
-    @property
-    def inputs(self) -> dict[str, Input]:
-        """By name, in the file's order. `wire(Source(name))` has the schema."""
-        operators = {name: node.operator for name, node in self.flow.nodes.items() if name in self.stages}
-        return {name: operator for name, operator in operators.items() if isinstance(operator, Input)}
-
-    @property
-    def outputs(self) -> dict[str, Wire]:
-        operators = {name: node.operator for name, node in self.flow.nodes.items() if name in self.stages}
-        outputs = {name: operator for name, operator in operators.items() if isinstance(operator, Output)}
-        return {output.name or name: self.wires_into(name)[0] for name, output in outputs.items()}
-
-    @property
-    def errors(self) -> list[Problem]:
-        return [problem for problem in self.problems if not problem.warning]
-
-    def runnable(self) -> "Plan":
-        if self.errors:
-            raise FlowError(*self.errors)
-        return self
-
-    def report(self, name: str, *problems: Problem) -> None:
-        place = {"node": name, "file": self.flow.file, "line": self.flow.lines.get(name, 0)}
-        place["column"] = self.flow.columns.get(name, 0)
-        self.problems += [replace(problem, **place) for problem in problems]  # type: ignore[arg-type]
+__all__ = ["Plan", "check_flow", "check_node"]
 
 
 def check_flow(flow: Flow) -> Plan:
-    plan = Plan(flow)
-    try:
-        with within("tick"):
-            plan.tick = parse_interval(flow.tick) if flow.tick else 0
-            if flow.tick and plan.tick <= 0:
-                raise refuse("a tick must last at least a microsecond")
-    except FlowError as error:
-        plan.report("", *error.problems)
-    order = sources_first(flow)
-    surroundings = Surroundings((), plan.tick, {name: node.operator for name, node in flow.nodes.items()})
-    for name in order:
-        try:
-            check_node(plan, name, flow.nodes[name], surroundings)
-        except FlowError as error:
-            plan.report(name, *error.problems)
-    if unordered := flow.nodes.keys() - order:
-        _report_loop(plan, [name for name in flow.nodes if name in unordered])
+    expansion = expand(flow)
+    plan = Plan(flow, expanded=expansion.nodes)
+    with plan.blaming(""), within("tick"):
+        plan.tick = parse_interval(flow.tick) if flow.tick else 0
+        if flow.tick and plan.tick <= 0:
+            raise refuse("a tick must last at least a microsecond")
+    for name, problems in expansion.faults.items():
+        plan.report(name, *problems)
+    for prefix, constants in expansion.constants.items():
+        plan.shared[prefix] = _shared_names(plan, prefix, constants)
+    ordering = sources_first(plan.nodes)
+    surroundings = Surroundings((), plan.tick, {name: node.operator for name, node in plan.nodes.items()})
+    for name in (name for name in ordering.names if name not in expansion.faults):
+        node, returning = plan.nodes[name], ordering.loops.get(name)
+        if returning:
+            plan.loops[name] = tuple(source for source in node.sources if source and source.node in returning)
+            node = node.wired([source for source in node.sources if source not in plan.loops[name]])
+        with plan.blaming(name), sharing(plan.shared.get(_prefix(name), {})):
+            check_node(plan, name, node, surroundings)
+    _check_loops(plan)
+    if ordering.stuck:
+        name, *_ = loop = a_loop_among(plan.nodes, ordering.stuck)
+        cause = f"the wires form a loop: {' → '.join(loop)}; a loop must come back to a Union that has another input"
+        plan.report(name, Problem(cause, setting=("from",)))
+        plan.waiting |= dict.fromkeys(ordering.stuck, name)
+    outermost = {name: faulty.partition(".")[0] for name, faulty in plan.waiting.items()}
+    plan.waiting = {name: faulty for name, faulty in outermost.items() if name != faulty}
     return plan
 
 
-def sources_first(flow: Flow) -> list[str]:
-    """The file's order, as far as the wires allow. Nodes in or after a loop are left out."""
-    names = list(flow.nodes)
-    readers = defaultdict(list)
-    unmet = []
-    for index, node in enumerate(flow.nodes.values()):
-        feeders = {source.node for source in node.sources if source} | set(_linked(flow, node))
-        unmet.append(len(feeders))
-        for feeder in feeders:
-            readers[feeder].append(index)
-    ready = [index for index, count in enumerate(unmet) if not count]
-    order = []
-    while ready:
-        order.append(names[heapq.heappop(ready)])
-        for reader in readers[order[-1]]:
-            unmet[reader] -= 1
-            if not unmet[reader]:
-                heapq.heappush(ready, reader)
-    return order
+def _prefix(name: str) -> str:
+    return name[: name.rfind(".") + 1]
 
 
-def _linked(flow: Flow, node: Node) -> list[str]:
-    """The nodes that its settings name. One that has inputs is a mistake, which the operator reports."""
-    named = (name for name in node.operator.links().values() if name in flow.nodes)
-    return [name for name in named if flow.nodes[name].operator.entry.inputs == (0, 0)]
+def _shared_names(plan: Plan, prefix: str, constants: Mapping[str, str]) -> dict[str, Expression]:
+    """Of one flow or module. A constant may use those above it."""
+    shared: dict[str, Expression] = {}
+    for name, text in constants.items():
+        with plan.blaming(prefix), within("constants", name):
+            constant = Checker(Scope(shared=shared)).field(text)
+            shared[check_name(name)] = literal(evaluate(constant), constant.type)
+    variables = {}
+    for name, node in plan.nodes.items():
+        if isinstance(node.operator, Variable) and _prefix(name) == prefix:
+            with suppress(FlowError), sharing(shared):  # the node's own check reports it
+                variables[name.removeprefix(prefix)] = node.operator.reading(name)
+    return shared | variables
+
+
+def _check_loops(plan: Plan) -> None:
+    for name, returning in list(plan.loops.items()):
+        plan.loops[name] = tuple(source for source in returning if source.node in plan.stages)
+        with plan.blaming(name):
+            for source in plan.loops[name]:
+                _check_port(plan, source)
+                check_loop(plan.wire(source), plan.stages[name].outputs[0], source.node)
+
+
+def _check_port(plan: Plan, source: Source) -> None:
+    stage = plan.stages.get(source.node)
+    if source.port > (ports := len(stage.outputs if stage else plan.nodes[source.node].output_labels())):
+        raise refuse(f"a wire to nowhere: `{source}`, as {source.node} has {plural(ports, 'output port')}", "from")
 
 
 def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) -> None:
     operator, (fewest, _) = node.operator, node.operator.entry.inputs
     wired = [source for source in node.sources if source]
     sources = tuple(source for source in wired if source.node not in plan.idle)
-    linked = _linked(plan.flow, node)
-    if node.disabled or plan.idle.intersection(linked) or (len(sources) < len(wired) and len(sources) < fewest):
+    named = linked(plan.nodes, node)
+    fewest = len(wired) if isinstance(operator, Module) else fewest
+    if node.disabled or plan.idle.intersection(named) or (len(sources) < len(wired) and len(sources) < fewest):
         plan.idle.add(name)
         return
     if len(sources) < fewest:
         needs = "its input" if fewest == 1 else plural(fewest, "input")
         raise refuse(f"{operator.entry.title} needs {needs} wired", "from")
     for source in sources:
-        if source.port > (ports := len(plan.flow.nodes[source.node].operator.output_labels())):
-            raise refuse(f"a wire to nowhere: `{source}`, as {source.node} has {plural(ports, 'output port')}", "from")
+        _check_port(plan, source)
         if source.node not in plan.stages:
             plan.waiting[name] = plan.waiting.get(source.node, source.node)
             return
     plan.sources[name] = sources
-    if faulty := [other for other in linked if other not in plan.stages]:
+    if faulty := [other for other in named if other not in plan.stages]:
         plan.waiting[name] = faulty[0]
         return
     inputs = plan.wires_into(name)
@@ -134,15 +117,6 @@ def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) ->
             operator.check_input(wire)
     with within():
         check_applicable(operator)
-        plan.stages[name] = operator.check(replace(surroundings, inputs=inputs))
-    plan.report(name, *plan.stages[name].warnings)
-
-
-def _report_loop(plan: Plan, unordered: list[str]) -> None:
-    stuck, trail = set(unordered), {unordered[0]: 0}
-    name = unordered[0]
-    while (name := next(s.node for s in plan.flow.nodes[name].sources if s and s.node in stuck)) not in trail:
-        trail[name] = len(trail)
-    loop = [name, *reversed(list(trail)[trail[name] :])]
-    plan.report(name, Problem(f"the wires form a loop: {' → '.join(loop)}", setting=("from",)))
-    plan.waiting |= {other: name for other in unordered if other != name}
+        stage = operator.check(replace(surroundings, inputs=inputs))
+    plan.stages[name] = with_error_port(stage) if node.error_port else stage
+    plan.report(name, *stage.warnings)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from headrace.flow.feeds import FEEDS, Feed
-from headrace.flow.graph import Flow, Node, Note, Position, Source
+from headrace.flow.graph import Flow, FlowSettings, Node, NodeSettings, Note, Position, Source
 from headrace.operators import palette
-from headrace.operators.settings import AMOUNT, FLAG, TEXT, Count, Group, ListOf, as_mapping, settings_of
+from headrace.operators.settings import TEXT, Count, Group, ListOf, as_mapping, settings_of
 from headrace.values.files import read_document, write_document
 from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
 from headrace.values.types import check_name
@@ -19,8 +19,7 @@ T = TypeVar("T")
 FORMAT = 1
 SUFFIX = ".flow.yaml"
 MAX_NODES = 5000
-_FLOW_SETTINGS = {"description": TEXT, "tick": AMOUNT, "seed": Count()}
-_NODE_SETTINGS = {"description": TEXT, "disabled": FLAG}
+_FLOW_SETTINGS, _NODE_SETTINGS = settings_of(FlowSettings), settings_of(NodeSettings)
 
 
 def load_flow(path: Path) -> Flow:
@@ -99,7 +98,7 @@ def _read_flow(data: Any) -> Flow:
         _refuse_unknown(feeds := as_mapping(data.get("feeds", "")), list(nodes), "input")
         feeds = FEEDS.read(feeds)
     layout = {name: places[name] for name in nodes if name in places}
-    return Flow(nodes, layout, tuple(notes), feeds=feeds, **_read_settings(data, _FLOW_SETTINGS))
+    return Flow(nodes, layout, tuple(notes), feeds=feeds, **_read_settings(data, FlowSettings))
 
 
 def _refuse_unknown(data: dict[str, Any], known: list[str], what: str = "setting") -> None:
@@ -108,12 +107,10 @@ def _refuse_unknown(data: dict[str, Any], known: list[str], what: str = "setting
             raise refuse(unknown(what, key, known), key)
 
 
-def _read_settings(data: dict[str, Any], shapes: dict[str, Any]) -> dict[str, Any]:
-    values = {}
-    for name in shapes.keys() & data.keys():
-        with within(name):
-            values[name] = shapes[name].read(data[name])
-    return values
+def _read_settings(data: dict[str, Any], declared: type) -> dict[str, Any]:
+    return dict(
+        vars(Group(declared).read({name: value for name, value in data.items() if name in settings_of(declared)}))
+    )
 
 
 def _read_nodes(data: dict[str, Any]) -> dict[str, Node]:
@@ -139,12 +136,12 @@ def _read_node(data: dict[str, Any]) -> Node:
     declared = palette()[type_]
     settings = settings_of(declared)
     _refuse_unknown(data, ["type", "from", *settings, *_NODE_SETTINGS])
-    operator = Group(declared).read({name: value for name, value in data.items() if name in settings})
+    operator = declared(**_read_settings(data, declared))
     with within("from"):
         sources = [_read_source(text) for text in ListOf(TEXT).read(data.get("from", ""))]
         if len(sources) > (most := declared.entry.inputs[1]):
             raise refuse(f"{declared.entry.title} takes {plural(most, 'input')}, not {len(sources)}")
-    return Node(operator, **_read_settings(data, _NODE_SETTINGS)).wired(sources)
+    return Node(operator, **_read_settings(data, NodeSettings)).wired(sources)
 
 
 def _read_source(text: str) -> Source | None:
@@ -181,11 +178,7 @@ def format_flow(flow: Flow) -> str:
         "notes": [{"text": note.text, "at": tuple(note.at), "size": tuple(note.size)} for note in flow.notes],
     }
     filled = {key: section for key, section in sections.items() if section}
-    return format_yaml({"format": FORMAT, **_write_settings(flow, _FLOW_SETTINGS), **filled})
-
-
-def _write_settings(owner: object, shapes: dict[str, Any]) -> dict[str, Any]:
-    return {name: shape.write(value) for name, shape in shapes.items() if (value := getattr(owner, name))}
+    return format_yaml({"format": FORMAT, **Group(FlowSettings).write(flow), **filled})
 
 
 def _write_node(node: Node) -> dict[str, Any]:
@@ -193,7 +186,7 @@ def _write_node(node: Node) -> dict[str, Any]:
     if sources := tuple(str(source or "") for source in node.sources):
         data["from"] = sources if len(sources) > 1 else sources[0]
     settings = Group(type(node.operator)).write(node.operator)
-    return data | _write_settings(node, _NODE_SETTINGS) | _compact_each(settings)
+    return data | Group(NodeSettings).write(node) | _compact_each(settings)
 
 
 def _compact_each(settings: Mapping[str, Any]) -> dict[str, Any]:

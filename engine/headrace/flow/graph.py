@@ -6,6 +6,8 @@ from typing import Any
 
 from headrace.flow.feeds import Feed
 from headrace.operators.operator import Operator
+from headrace.operators.settings import AMOUNT, EXPRESSION, FLAG, SCHEMA, TEXT, Count, Named, setting
+from headrace.values.problems import refuse, unknown
 
 Position = tuple[int, int]
 
@@ -21,12 +23,20 @@ class Source:
         return self.node if self.port == 1 else f"{self.node}:{self.port}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class NodeSettings:
+    description: str = setting("Description", "A note for whoever reads the flow.", TEXT)
+    disabled: bool = setting("Disabled", "Leave this node, and what depends on it, out of the run.", FLAG)
+    error_port: bool = setting("Error port", "Send its errors to a last port, rather than to the error stream.", FLAG)
+
+
 @dataclass(frozen=True)
-class Node:
+class Node(NodeSettings):
     operator: Operator
     sources: tuple[Source | None, ...] = ()  # in the order of its input ports; None where one is not wired yet
-    description: str = ""
-    disabled: bool = False
+
+    def output_labels(self) -> tuple[str, ...]:
+        return (*self.operator.output_labels(), *(["errors"] if self.error_port else []))
 
     def wired(self, sources: Collection[Source | None]) -> "Node":
         kept = list(sources)
@@ -42,14 +52,31 @@ class Note:
     size: tuple[int, int] = (208, 96)
 
 
+@dataclass(frozen=True, kw_only=True)
+class FlowSettings:
+    description: str = setting("Description", "What the flow is for.", TEXT)
+    tick: str = setting("Tick", "If set, such as to 1 s, the clock moves in whole ticks, and a step is a tick.", AMOUNT)
+    seed: int = setting("Random seed", "The random functions give the same values for the same seed.", Count())
+    parameters: Mapping[str, str] = setting(
+        "Parameters",
+        "Text that takes the place of ${NAME} in any setting. --set overrides it.",
+        Named(TEXT, ("Name", "Value")),
+    )
+    constants: Mapping[str, str] = setting(
+        "Constants", "Values that any expression may use by name.", Named(EXPRESSION, ("Name", "Value"))
+    )
+    schemas: Mapping[str, Mapping[str, str]] = setting(
+        "Named schemas",
+        "For a field's type, or in a field named * to stand for all its fields.",
+        Named(SCHEMA, ("Name", "Fields")),
+    )
+
+
 @dataclass(frozen=True)
-class Flow:
+class Flow(FlowSettings):
     nodes: Mapping[str, Node] = field(default_factory=dict)
     layout: Mapping[str, Position] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
-    description: str = ""
-    tick: str = ""  # an amount of time; if set, the clock moves in whole ticks and a step is a tick
-    seed: int = 0  # of the random functions
     feeds: Mapping[str, Feed] = field(default_factory=dict)  # by input
     file: str = field(default="", compare=False)  # where it came from, for messages
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # and each node's line there
@@ -75,6 +102,15 @@ class Flow:
 
     def renamed(self, old: str, new: str) -> "Flow":
         return self._renaming(lambda name: new if name == old else name)
+
+    def prefixed(self, prefix: str) -> "Flow":
+        return self._renaming(lambda name: prefix + name)
+
+    def with_parameters(self, values: Mapping[str, str]) -> "Flow":
+        for name in values:
+            if name not in self.parameters:
+                raise refuse(unknown("parameter", name, self.parameters))
+        return replace(self, parameters={**self.parameters, **values})
 
     def unused_name(self, stem: str) -> str:
         return next(name for number in range(1, len(self.nodes) + 2) if (name := f"{stem}{number}") not in self.nodes)

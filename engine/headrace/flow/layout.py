@@ -23,7 +23,7 @@ def input_ports(node: Node) -> int:
 
 
 def node_size(name: str, node: Node) -> tuple[int, int]:
-    ports = max(input_ports(node), len(node.operator.output_labels()))
+    ports = max(input_ports(node), len(node.output_labels()))
     width = GRID * ceil((56 + 7 * len(name)) / GRID)
     height = GRID * ((ports + 1) | 1)  # an odd number of squares, so that the middles of all boxes can line up
     return min(max(NODE_WIDTH, width), WIDEST_NODE), max(NODE_HEIGHT, height)

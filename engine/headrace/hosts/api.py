@@ -40,9 +40,10 @@ def _warn(notice: object) -> None:
     warnings.warn(str(notice), Notice, stacklevel=2)
 
 
-def load(path: str | os.PathLike[str]) -> Flow:
+def load(path: str | os.PathLike[str], parameters: Mapping[str, object] | None = None) -> Flow:
     """Read and check an app of any language. Raises `FlowError`."""
     flow = load_app(Path(path).absolute(), _warn)
+    flow = flow.with_parameters({name: str(value) for name, value in (parameters or {}).items()})
     for warning in check_flow(flow).runnable().problems:
         _warn(warning)
     return flow

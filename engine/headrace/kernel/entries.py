@@ -71,4 +71,5 @@ def _finish(module: Module, sites: Sequence[Site]) -> Code:
         for closing in site.on_finish:
             code.line(f"driver.advance(clock.round_up({closing}))")
             end_steps(code, downstream([site]))
+            code.line("driver.fire_due()")
     return code

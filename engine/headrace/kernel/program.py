@@ -134,6 +134,7 @@ class Program:
     initial: Snapshot = field(default_factory=dict)  # every scalar, as built
     kept_fields: dict[str, list[str]] = field(default_factory=dict)  # of a node that holds only those needed later
     reporters: dict[str, Callable[[Machine], Status]] = field(default_factory=dict)
+    catchers: dict[str, Callable[[Machine, str], None]] = field(default_factory=dict)  # of nodes with an error port
     clock_users: set[str] = field(default_factory=set)  # the nodes whose results depend on the clock
     python_only: str = ""  # why it cannot be compiled
 

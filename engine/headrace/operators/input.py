@@ -9,7 +9,7 @@ from headrace.kernel.state import Record
 from headrace.kernel.tables import Keyed, KeyedRow
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.schemas import declared_schema
-from headrace.operators.settings import FIELD, FLAG, TYPE, Choice, Named, setting
+from headrace.operators.settings import FIELD, FLAG, SCHEMA, Choice, setting
 from headrace.values.problems import plural, refuse, unknown
 from headrace.values.types import TIMESTAMP, Schema
 from headrace.values.wires import Leaving, Wire
@@ -23,9 +23,7 @@ class Input(Operator):
         "input", "Input", "input", "import", "Where tuples enter the flow.", ("source", "stream", "feed"), inputs=(0, 0)
     )
 
-    schema: Mapping[str, str] = setting(
-        "Fields", "The name and type of each field.", Named(TYPE, ("Field Name", "Type")), tab="Edit Schema"
-    )
+    schema: Mapping[str, str] = setting("Fields", "The name and type of each field.", SCHEMA, tab="Edit Schema")
     relation: bool = setting(
         "A relation",
         "Rows can be deleted as well as inserted, so the input is a table that changes.",

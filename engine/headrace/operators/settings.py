@@ -178,6 +178,21 @@ FLAG = Flag()
 
 
 @dataclass(frozen=True)
+class Fields(Named):
+    """A schema. The field `*` stands for those of a named schema, which a file may also give by its name alone."""
+
+    def read(self, data: Any) -> dict[str, Any]:
+        return super().read({EVERY_FIELD: data} if data and isinstance(data, str) else data)
+
+    def write(self, value: Mapping[str, Any]) -> Any:
+        return value[EVERY_FIELD] if list(value) == [EVERY_FIELD] and value[EVERY_FIELD] else super().write(value)
+
+
+EVERY_FIELD = "*"
+SCHEMA = Fields(TYPE, ("Field Name", "Type"))
+
+
+@dataclass(frozen=True)
 class Keep(ListOf):
     """Which input fields pass: `all`, `none`, or a tuple of their names."""
 
@@ -225,7 +240,7 @@ def setting(
 
 
 def settings_of(declared: type) -> Mapping[str, Setting]:
-    return {each.name: each.metadata["setting"] for each in dataclasses.fields(declared)}
+    return {each.name: each.metadata["setting"] for each in dataclasses.fields(declared) if "setting" in each.metadata}
 
 
 def check_applicable(owner: Any) -> None:

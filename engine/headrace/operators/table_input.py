@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from headrace.operators.input import Input
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
-from headrace.operators.settings import TEXT, TYPE, Named, setting
+from headrace.operators.settings import SCHEMA, TEXT, setting
 from headrace.operators.stored import check_connection, database_setting, password_setting
 from headrace.values.problems import refuse
 from headrace.values.wires import Leaving, Wire
@@ -26,7 +26,7 @@ class TableInput(Operator):
     database: str = database_setting(when={"file": ("",)})
     password_variable: str = password_setting(when={"file": ("",)})
     schema: Mapping[str, str] = setting(
-        "Fields", "The name and type of each column to read.", Named(TYPE, ("Field Name", "Type")), tab="Edit Schema"
+        "Fields", "The name and type of each column to read.", SCHEMA, tab="Edit Schema"
     )
 
     def summary(self) -> str:

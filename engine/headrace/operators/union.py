@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from headrace.kernel.site import Receiver, Site
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.schemas import conformed, merged_schema
-from headrace.operators.settings import FLAG, setting
+from headrace.operators.settings import FLAG, Count, setting
 from headrace.operators.tallies import Tallies, tallied_stage
 from headrace.values.wires import Leaving, Wire
 
@@ -24,6 +24,9 @@ class Union(Operator):
         "Same fields required", "Refuse inputs whose fields differ, rather than fill the gaps with null.", FLAG
     )
     distinct: bool = setting("No duplicates", "Keep one copy of each row. The inputs must have the same fields.", FLAG)
+    most_turns: int = setting(
+        "Loop limit", "Where a wire loops back here: how many tuples one input may send round.", Count(1), 1_000_000
+    )
 
     def summary(self) -> str:
         return "no duplicates" if self.distinct else ""

@@ -188,6 +188,9 @@ class Application:
     # What the kernel calls
 
     def reject(self, node: str, cause: str) -> None:
+        if catch := self._program.catchers.get(node):
+            catch(self.tiers.machine, cause)
+            return
         entry = self.entries
         self._report_refusals(entry)
         self._on_reject(Rejection(node, cause, entry, *self._describe(entry)))

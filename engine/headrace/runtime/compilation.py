@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,6 @@ from pathlib import Path
 
 import platformdirs
 
-from headrace.flow.file import format_flow
 from headrace.flow.graph import Flow
 from headrace.kernel.layout import describe_state
 from headrace.kernel.program import Program
@@ -81,7 +81,7 @@ class Compilation:
         # Files, not pipes, so that neither process ever waits for the other to read.
         self._output, self._messages = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryFile() as text:
-            text.write(format_flow(flow).encode())
+            pickle.dump(flow, text)
             text.seek(0)
             command = [
                 sys.executable,

@@ -1,18 +1,18 @@
-"""The compiler's process: a flow on standard input, its sealed machine code on standard output."""
+"""The compiler's process: a flow from its parent on standard input, its sealed machine code on standard output."""
 
 import os
+import pickle
 import sys
 import traceback
 
 from headrace.flow.building import build_program
 from headrace.flow.checking import check_flow
-from headrace.flow.file import parse_flow
 from headrace.kernel.native.compiler import compile_program
 from headrace.runtime.compilation import BOUNDS_CHECK, sealed
 
 
 def main() -> None:
-    program = build_program(check_flow(parse_flow(sys.stdin.buffer.read().decode())))
+    program = build_program(check_flow(pickle.load(sys.stdin.buffer)))
     sys.setrecursionlimit(1_000_000)  # translation follows every call on a tuple's way
     object_code = compile_program(program, bounds_check=bool(os.environ.get(BOUNDS_CHECK)))
     sys.stdout.buffer.write(sealed(program, object_code))

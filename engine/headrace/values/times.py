@@ -1,8 +1,9 @@
 """Time is whole microseconds: since the epoch for a timestamp, or as a length for an interval."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import ROUND_HALF_EVEN, Decimal
+from zoneinfo import ZoneInfo, available_timezones
 
 from headrace.values.problems import shorten, unknown
 
@@ -106,3 +107,13 @@ def describe_interval(microseconds: int) -> str:
         if microseconds and microseconds % _UNITS[unit] == 0:
             return f"{microseconds // _UNITS[unit]} {unit}"
     return f"{format_seconds(microseconds)} s"
+
+
+def find_zone(name: str) -> tzinfo:
+    """Blank is UTC."""
+    try:
+        return ZoneInfo(name) if name else UTC
+    except (KeyError, ValueError, OSError):
+        raise ValueError(
+            f"{unknown('time zone', name, available_timezones())} (write one such as Europe/Berlin)"
+        ) from None

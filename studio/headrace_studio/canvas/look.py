@@ -54,7 +54,7 @@ class Look:
 
 def look_of(name: str, node: Node, problems: tuple[Problem, ...] = (), quiet: str = "") -> Look:
     operator = node.operator
-    size, ports = node_size(name, node), (input_ports(node), operator.output_labels())
+    size, ports = node_size(name, node), (input_ports(node), node.output_labels())
     return Look(
         name, operator.entry, size, *ports, operator.summary(), node.description, problems, quiet, node.disabled
     )

@@ -8,6 +8,7 @@ from headrace.flow.checking import Plan
 from headrace.flow.graph import Flow, Source
 from headrace.flow.layout import COLUMN_GAP, input_ports, node_size
 from headrace.operators.operator import Operator
+from headrace.operators.union import Union
 from headrace.values.problems import FlowError
 from headrace.values.wires import Wire
 from headrace_studio.document.arranging import moved
@@ -41,7 +42,7 @@ def inlets(flow: Flow, name: str) -> list[Inlet]:
 
 
 def outlets(flow: Flow, name: str) -> list[Source]:
-    return [Source(name, port + 1) for port in range(len(flow.nodes[name].operator.output_labels()))]
+    return [Source(name, port + 1) for port in range(len(flow.nodes[name].output_labels()))]
 
 
 def free_inlet(flow: Flow, name: str) -> Inlet | None:
@@ -92,7 +93,7 @@ def refusals_from(plan: Plan, source: Source) -> dict[str, str]:
     """For each node, why a wire from `source` may not end there; blank where it may."""
     wire, looping = carried(plan, source), upstream(plan.flow, source.node)
     return {
-        name: objection(node.operator, wire) or (_LOOP if name in looping else "")
+        name: objection(node.operator, wire) or (_LOOP if name in looping and not _takes_loops(node.operator) else "")
         for name, node in plan.flow.nodes.items()
     }
 
@@ -104,12 +105,16 @@ def refusals_into(plan: Plan, inlet: Inlet) -> dict[str, str]:
     def refusal(name: str, operator: Operator) -> str:
         if not operator.output_labels():
             return f"Nothing leaves {name}"
-        return _LOOP if name in looping else objection(reader, carried(plan, Source(name)))
+        return _LOOP if name in looping and not _takes_loops(reader) else objection(reader, carried(plan, Source(name)))
 
     return {name: refusal(name, node.operator) for name, node in plan.flow.nodes.items()}
 
 
-_LOOP = "This wire would make a loop"
+_LOOP = "This wire would make a loop, which must come back to a Union"
+
+
+def _takes_loops(operator: Operator) -> bool:
+    return isinstance(operator, Union)
 
 
 def connected(flow: Flow, source: Source | None, inlet: Inlet) -> Flow:

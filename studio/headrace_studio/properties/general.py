@@ -1,29 +1,15 @@
 """The settings that every node has, and those of the flow itself."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from headrace.operators.settings import AMOUNT, FLAG, TEXT, Count, setting
 from headrace.values.problems import FlowError
 from headrace_studio.document.document import Document
 from headrace_studio.widgets.basics import capitalised, column, label, line_edit, say, set_role, show_text
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, kw_only=True)
-class NodeSettings:
-    description: str = setting("Description", "A note for whoever reads the flow.", TEXT)
-    disabled: bool = setting("Disabled", "Leave this node, and what depends on it, out of the run.", FLAG)
-
-
-@dataclass(frozen=True, kw_only=True)
-class FlowSettings:
-    description: str = setting("Description", "What the flow is for.", TEXT)
-    tick: str = setting("Tick", "If set, such as to 1 s, the clock moves in whole ticks.", AMOUNT)
-    seed: int = setting("Random seed", "The random functions give the same values for the same seed.", Count())
 
 
 def settings_from(declared: type[T], owner: object) -> T:

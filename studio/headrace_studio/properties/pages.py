@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLabel, QWidget
 
+from headrace.flow.graph import FlowSettings, NodeSettings
 from headrace.values.problems import SettingPath, Span
 from headrace.values.wires import Wire
 from headrace_studio import theme
 from headrace_studio.document.document import Document
 from headrace_studio.properties.forms import Form
-from headrace_studio.properties.general import FlowSettings, NameEditor, NodeSettings, settings_from, with_settings
+from headrace_studio.properties.general import NameEditor, settings_from, with_settings
 from headrace_studio.properties.offer import RenameOffer
 from headrace_studio.properties.ports import with_ports_followed
 from headrace_studio.properties.renaming import operator_renaming
@@ -109,6 +110,7 @@ class NodePage(Page):
         self._settings.value, self._settings.inputs = node.operator, plan.wires_into(self.name) if wired else None
         self._settings.operators = {name: each.operator for name, each in plan.flow.nodes.items()}
         self._settings.problems = problems = [each for each in plan.problems if each.node == self.name]
+        self._settings.shared = plan.shared.get("", {})
         self._general.value = settings_from(NodeSettings, node)
         self.title.setText(self.name)
         self.name_editor.show_name(self.name)
@@ -118,7 +120,7 @@ class NodePage(Page):
         self.tabs.mark_faults({self._tab_of.get(str(each.setting[0]), "") for each in problems if each.setting})
         self._show_status()
         inputs: Sequence[Wire] | str = plan.wires_into(self.name) if wired else "Unknown until what feeds it is ready."
-        stage, labels = plan.stages.get(self.name), node.operator.output_labels()
+        stage, labels = plan.stages.get(self.name), node.output_labels()
         outputs = stage.outputs if stage else "Unknown until this node is ready." if labels else ()
         self.schemas.show_wires(inputs, outputs, labels)
 

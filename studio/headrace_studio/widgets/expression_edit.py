@@ -74,7 +74,7 @@ class ExpressionEdit(CodeEdit):
             fields, others = scope.sides.get(qualified[1], scope.fields), []
         else:
             sides = {name: type_ for schema in scope.sides.values() for name, type_ in schema.items()}
-            fields = {**sides, **scope.fields, **scope.keys}
+            fields = {**{name: each.type for name, each in scope.shared.items()}, **sides, **scope.fields, **scope.keys}
             others = [Completion(side, "input", "field", side) for side in scope.sides] + self._functions()
             others += [Completion(word, "", "keyword", word) for word in KEYWORDS]
         return [Completion(name, str(type_), "field", quote_name(name)) for name, type_ in fields.items()] + others

@@ -153,7 +153,7 @@ def test_a_port_that_is_not_there_is_a_wire_to_nowhere():
 
 def test_a_loop_is_named():
     (problem,) = problems_of("Out: {type: output, from: B}\nA: {type: map, from: B}\nB: {type: map, from: A}")
-    assert "the wires form a loop: B → A → B" in problem
+    assert "the wires form a loop: B → A → B; a loop must come back to a Union" in problem
 
 
 def test_a_disabled_node_silences_what_only_it_feeds():

@@ -36,13 +36,13 @@ def _names_a_node(plan: Plan, name: str) -> bool:
 
 
 def _describe(plan: Plan, name: str, shape: str) -> dict[str, Any]:
-    kind, sources = plan.flow.nodes[name].operator.entry.type, list(map(str, plan.sources[name]))
+    kind, sources = plan.nodes[name].operator.entry.type, list(map(str, plan.sources[name]))
     return {"type": kind, "from": sources, "settings": _settings(plan, name), "shape": shape}
 
 
 def _settings(plan: Plan, name: str) -> str:
     """Defaults are left out, so a new setting changes nothing. So is where rows come from or go."""
-    operator = plan.flow.nodes[name].operator
+    operator = plan.nodes[name].operator
     if isinstance(operator, TableOutput | TableAppend):
         return ""
     if name in plan.inputs or isinstance(operator, TableInput):

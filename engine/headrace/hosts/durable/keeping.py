@@ -36,7 +36,7 @@ class Keeping:
 
 
 def table_nodes(plan: Plan) -> dict[str, TableNode]:
-    operators = {name: plan.flow.nodes[name].operator for name in plan.stages}
+    operators = {name: plan.nodes[name].operator for name in plan.stages}
     return {name: operator for name, operator in operators.items() if isinstance(operator, TableNode)}
 
 

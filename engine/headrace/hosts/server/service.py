@@ -106,7 +106,7 @@ class Service:
         for name, stage in plan.stages.items():
             wire = (stage.outputs or plan.wires_into(name) or (Wire({}),))[0]
             fields = {field: str(type_) for field, type_ in wire.schema.items()}
-            kind = plan.flow.nodes[name].operator.entry.type
+            kind = plan.nodes[name].operator.entry.type
             nodes.append({"name": name, "type": kind, "carries": wire.kind, "fields": fields})
         return {"nodes": nodes, "durable": self.driver.durable, "flow": format_flow(plan.flow)}
 

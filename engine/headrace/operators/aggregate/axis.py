@@ -1,8 +1,10 @@
 """A dimension at run time: which of its extents hold a tuple, and which have ended."""
 
 from headrace.kernel.agenda import Agenda
+from headrace.kernel.driver import Host
 from headrace.kernel.state import NEVER, Rows, Scratch, Struct, reserve
 from headrace.kernel.tables import Pool
+from headrace.operators.aggregate.calendar import Calendar
 
 
 class Progress(Struct):
@@ -11,6 +13,7 @@ class Progress(Struct):
     def __init__(self) -> None:
         self.begun = False
         self.highest = 0
+        self.before = 0  # the highest until then
         self.origin = 0  # without partial windows, none starts before this
 
 
@@ -32,6 +35,8 @@ class Span(Struct):
 
 
 class Axis(Struct):
+    host: Host
+
     def __init__(self, *, counted: bool, timed: bool, advance: int, size: int) -> None:
         self.counted = counted  # a tuple's position is its count in its group
         self.timed = timed  # or the clock; otherwise a field
@@ -40,7 +45,10 @@ class Axis(Struct):
         self.offset = self.every = self.lateness = self.timeout = 0
         self.partial = self.per_group = False
         self.tested = self.opens_on_signal = self.closes_silently = False  # a predicate dimension
-        self.late = 0  # the request that rejects a late tuple
+        self.fills_gaps = False  # whether empty windows are emitted too
+        self.calendar = Calendar()
+        self.longest_jump = NEVER
+        self.late = self.leapt = 0  # the requests that reject a tuple
 
         self.progress = Progress()
         self.lanes = Rows(Lane)  # by group
@@ -51,23 +59,34 @@ class Axis(Struct):
 
         self.position = 0  # the rest is about the tuple in hand
         self.signal = False  # its `open` condition
-        self.highest = 0
+        self.highest = self.before = 0
         self.first = 0  # on a grid, the start of the earliest extent that holds it
         self.opening = False  # whether it needs a new span
         self.extents = 0  # how many hold it
         self.holders = Scratch(int)  # their starts, once listed
         self.shown = 0  # the start of the window that is being emitted
 
+    def period(self, position: int) -> Calendar:
+        if not self.calendar.start <= position < self.calendar.end:
+            self.host.ask(self.calendar.request, position, 0)
+        return self.calendar
+
     def end_of(self, start: int) -> int:
+        if self.calendar.request:
+            return self.period(start).end
         return NEVER if self.size == NEVER else start + self.size
 
     def holds(self, start: int) -> bool:
+        if self.calendar.request:
+            return start == self.first
         if self.size == NEVER:
             return not self.advance or start <= self.position
         return start <= self.position < start + self.size
 
     def aligned(self, position: int) -> int:
         """The latest start at or below a position."""
+        if self.calendar.request:
+            return self.period(position).start
         return position - (position - self.offset) % self.advance
 
     def frontier(self) -> int:
@@ -76,9 +95,24 @@ class Axis(Struct):
 
     def observe(self, progress: Progress) -> None:
         if not progress.begun:
-            progress.begun, progress.highest = True, self.position
+            progress.begun, progress.highest, progress.before = True, self.position, self.position
             progress.origin = self.aligned(self.position) if self.advance else 0
-        self.highest = progress.highest = max(progress.highest, self.position)
+        if self.position > progress.highest:
+            progress.before, progress.highest = progress.highest, self.position
+        self.before, self.highest = progress.before, progress.highest
+
+    def leaps(self, group: int) -> bool:
+        """Whether the tuple lies further ahead than the limit allows. If so, it is rejected."""
+        if self.longest_jump == NEVER or (self.per_group and not group):
+            return False
+        progress = self.lanes[group].progress if self.per_group else self.progress
+        if progress.begun and self.position > progress.highest + self.longest_jump:
+            self.host.ask(self.leapt, self.position, progress.highest)
+            return True
+        return False
+
+    def following(self, start: int) -> int:
+        return self.end_of(start) if self.calendar.request else start + self.advance
 
     def prepare_lane(self, group: int) -> None:
         if self.per_group or not self.advance:
@@ -98,7 +132,8 @@ class Axis(Struct):
 
     def locate_on_grid(self, group: int) -> int:
         last = self.aligned(self.position)
-        floor = max(self.position, self.frontier()) - self.size  # a start must lie above this
+        size = self.end_of(last) - last if self.calendar.request else self.size
+        floor = max(self.position, self.frontier()) - size  # a start must lie above this
         if not self.partial:
             floor = max(floor, (self.lanes[group].progress if self.per_group else self.progress).origin - 1)
         if last <= floor:

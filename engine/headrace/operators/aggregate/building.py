@@ -19,9 +19,10 @@ from headrace.operators.aggregate.panes import Panes
 from headrace.operators.aggregate.windows import CLOSE, EMIT, MOST_WINDOWS, Windows
 from headrace.operators.scales import Scale
 from headrace.values.problems import plural, refuse
-from headrace.values.times import EARLIEST, LATEST
+from headrace.values.times import EARLIEST, LATEST, find_zone
 from headrace.values.types import TIMESTAMP
 
+_FAR_JUMP = 100  # sizes of a window: far enough to be named as the likely cause of late tuples
 _CROWDED = f"a tuple would join more than {MOST_WINDOWS:,} windows; give the dimensions a larger advance, or a size"
 
 
@@ -36,12 +37,26 @@ class CheckedDimension:
     def axis(self) -> Axis:
         return self.settings.axis(self.scale)
 
-    def lateness_cause(self, _: Machine, position: int, highest: int) -> str:
+    def connect(self, site: Site, axis: Axis) -> None:
+        """Give the axis what it needs of the host."""
         field, show = self.settings.field, self.scale.show
-        return (
-            f"late: {field} is {show(position)}, but {self.name} has reached {show(highest)} and has no window for it; "
-            "set `lateness` to wait for such tuples, or `per_group` if the groups' clocks differ"
-        )
+        far = NEVER if self.settings.calendar != "none" else _FAR_JUMP * axis.size
+
+        def late(machine: Machine, position: int, highest: int) -> str:
+            before = machine.get(axis, "before")
+            jump = f", in a jump from {show(before)} that `max_jump` could refuse," if highest - before > far else ""
+            return (
+                f"late: {field} is {show(position)}, but {self.name} has reached {show(highest)}{jump} and has no "
+                "window for it; set `lateness` to wait for such tuples, or `per_group` if the groups' clocks differ"
+            )
+
+        def leapt(_: Machine, position: int, highest: int) -> str:
+            return f"{field} jumps from {show(highest)} to {show(position)}, further than {self.name}'s `max_jump`"
+
+        axis.host = site.module.program.host
+        axis.late, axis.leapt = site.rejection(late), site.rejection(leapt)
+        if self.settings.calendar != "none":
+            axis.calendar.follow(site, self.settings.calendar, find_zone(self.settings.zone))
 
     def store_position(self, code: Code, row: Row, axis: str) -> None:
         if self.settings.type == "time":
@@ -59,7 +74,8 @@ class CheckedDimension:
                 position = f"float({position}) / {code.module.constant(self.scale.per_unit)}"
             return Value(f"({position})", NO, self.scale.type)
 
-        end = bound(f"{axis}.shown + {axis}.size") if self.settings.size else code.module.null(self.scale.type)
+        bounded = self.settings.size or self.settings.calendar != "none"
+        end = bound(f"{axis}.end_of({axis}.shown)") if bounded else code.module.null(self.scale.type)
         return {bound_key("openval", self.name): bound(f"{axis}.shown"), bound_key("closeval", self.name): end}
 
 
@@ -82,7 +98,7 @@ class CheckedAggregate:
 
     def _shares_panes(self, axes: Sequence[Axis]) -> bool:
         axis, *others = axes
-        plain = not (others or axis.every or axis.timeout)
+        plain = not (others or axis.every or axis.timeout or axis.fills_gaps)
         return plain and 0 < axis.advance < axis.size < NEVER and all(use.mergeable for use in self.uses.values())
 
     def build(self, site: Site) -> Receiver:
@@ -98,7 +114,8 @@ class CheckedAggregate:
             windowing.verdict = self._verdict(site, state, summaries).define("number", "key", "summary")
             windowing.crowded = site.rejection(_CROWDED)
         for axis, dimension in zip(axes, self.dimensions, strict=True):
-            axis.late = site.rejection(dimension.lateness_cause)
+            dimension.connect(site, axis)
+        windowing.diverts = len(site.outputs) > 1
         if any(axis.timed or axis.timeout for axis in axes):
             site.timer(state, drains=True)
         site.on_finish.append(f"{state}.finish()")
@@ -111,7 +128,11 @@ class CheckedAggregate:
                 f"{state}.groups.probe", [expression.write(code, row.fields) for expression in self.keys.values()]
             )
             arguments.store(code, row.fields, f"{state}.arguments")
+            late = code.let(f"{state}.late") if windowing.diverts else ""
             code.line(f"{state}.arrive()")
+            if late:
+                code.line(f"if {state}.late == {late}: return")
+                site.pass_on(code, row, 1)
 
         return receive
 
@@ -167,4 +188,4 @@ class CheckedAggregate:
                 parts.append(f"each closes when {settings.close}")
         if late := machine.get(windowing, "late"):
             parts.append(f"{late:,} late")
-        return Status(held, ", ".join(parts), unfinished=held > 0)
+        return Status(held, ", ".join(parts), unfinished=held > 0 and not windowing.axes[0].fills_gaps)

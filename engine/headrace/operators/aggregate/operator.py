@@ -35,6 +35,9 @@ class Aggregate(Operator):
         Named(Group(Dimension), ("Name", "Windows")),
         tab="Dimensions",
     )
+    late_port: bool = setting(
+        "Port for late tuples", "Send them to a second port, rather than to the error stream.", FLAG, tab="Dimensions"
+    )
     all_input_fields: bool = setting(
         "Output all input fields", "Also emit the fields of each window's last tuple.", FLAG, tab="Aggregate Functions"
     )
@@ -57,6 +60,9 @@ class Aggregate(Operator):
         Named(EXPRESSION),
         tab="Aggregate Functions",
     )
+
+    def output_labels(self) -> tuple[str, ...]:
+        return ("rows", "late") if self.late_port else ("",)
 
     def summary(self) -> str:
         return grouping_summary(self.fields, (each.summary() for each in self.dimensions.values()), self.group_by)
@@ -83,12 +89,17 @@ class Aggregate(Operator):
         checker = Checker(scope)
         fields = checker.fields("fields", {**{n: text for n, text in passed.items() if n not in keys}, **self.fields})
         output = Wire(check_outputs(keys, fields))
-        return Stage((output,), CheckedAggregate(dimensions, keys, fields, checker.uses).build)
+        return Stage(
+            (output, *around.inputs) if self.late_port else (output,),
+            CheckedAggregate(dimensions, keys, fields, checker.uses).build,
+        )
 
     def _check_dimension(self, name: str, schema: Schema, scope: Scope) -> CheckedDimension:
         dimension, checker, tests = self.dimensions[name], Checker(scope), {}
         with within("dimensions", name):
             check_name(name)
+            if dimension.empty_windows and (len(self.dimensions) > 1 or dimension.timeout):
+                raise refuse("empty windows need this to be the only dimension, with no timeout", "empty_windows")
             scale = dimension.scale(schema)
             dimension.axis(scale)
             for test in ("open", "emit", "close") if dimension.type == "predicate" else ():

@@ -36,9 +36,13 @@ class Windowing(Struct, Generic[G]):
         self.arguments = arguments
         self.arrivals = 0
         self.late = 0
+        self.diverts = False  # whether a late tuple goes to a port of its own, rather than to the error stream
+        self.limits_jumps = any(axis.longest_jump < NEVER for axis in axes)
         self.occupied = 0  # groups with a window open
         self.keeps_times = any(axis.per_group for axis in axes)
-        self.keeps_counts = any((axis.counted and not axis.tested) or (len(axes) > 1 and not axis.advance) for axis in axes)
+        self.keeps_counts = any(
+            (axis.counted and not axis.tested) or (len(axes) > 1 and not axis.advance) for axis in axes
+        )
 
     def close_due(self) -> None:
         raise NotImplementedError
@@ -49,6 +53,9 @@ class Windowing(Struct, Generic[G]):
 
     def place(self) -> int:
         """Close what the tuple ends, and give its group; or 0 if it can join no window."""
+        for number in range(len(self.axes)):
+            if self.limits_jumps and self.axes[number].leaps(self.groups.find()):
+                return 0
         due = False
         for number in range(len(self.axes)):
             axis = self.axes[number]
@@ -80,7 +87,8 @@ class Windowing(Struct, Generic[G]):
     def turn_away(self, axis: Axis, group: int) -> None:
         if not axis.tested:
             self.late += 1
-            self.host.ask(axis.late, axis.position, axis.highest)
+            if not self.diverts:
+                self.host.ask(axis.late, axis.position, axis.highest)
         self.release(group)
 
     def release(self, group: int) -> None:

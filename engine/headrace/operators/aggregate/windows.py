@@ -96,15 +96,29 @@ class Windows(Windowing[Group]):
             window = self.windows.rows[window].next
         for combination in range(wanted):
             if not self.exists[combination]:
-                self.open(group, combination)
+                self.windows.rows[self.open(group, combination)].summary.add(self.arguments, self.arrivals)
 
-    def open(self, group: int, combination: int) -> None:
+    def open_following(self, axis: Axis, window: int) -> None:
+        """So that a group's windows follow one another with no gap, as far as the values have come."""
+        group, start = self.windows.rows[window].group, axis.following(axis.starts[window])
+        other = self.groups.rows[group].first
+        while other and axis.starts[other] != start:
+            other = self.windows.rows[other].next
+        reached = axis.lanes[group].progress.highest if axis.per_group else axis.progress.highest
+        if not other and (start <= reached or (axis.timed and not self.clock.ending)):
+            reserve(axis.holders, 1)
+            axis.holders[0], axis.extents = start, 1
+            self.open(group, 0)
+            if axis.per_group:
+                self.enter_agenda(0, group)
+        self.host.breathe()
+
+    def open(self, group: int, combination: int) -> int:
         window, owner = self.windows.take(), self.groups.rows[group]
         row = self.windows.rows[window]
         self.opened += 1
         row.group, row.opened, row.previous, row.next = group, self.opened, owner.last, 0
         row.closing = row.owes_row = False
-        row.summary.add(self.arguments, self.arrivals)
         if owner.last:
             self.windows.rows[owner.last].next = window
         else:
@@ -123,6 +137,7 @@ class Windows(Windowing[Group]):
         if self.timeout:
             self.timeouts.schedule(window, self.clock.now + self.timeout, self.opened)
         self.clock.wake_by(self.deadline())
+        return window
 
     def review(self, group: int) -> None:
         """After a tuple has joined: the emissions and closings that counts and predicates call for."""
@@ -191,6 +206,8 @@ class Windows(Windowing[Group]):
     def reach(self, axis: Axis, window: int, due: int) -> None:
         start = axis.starts[window]
         if due == axis.end_of(start):
+            if axis.fills_gaps:
+                self.open_following(axis, window)
             self.close(window, True)
             return
         ended = axis.end_of(start) <= axis.frontier()

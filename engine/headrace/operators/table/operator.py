@@ -11,7 +11,7 @@ from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.schemas import declared_schema
-from headrace.operators.settings import EXPRESSION, FIELD, FLAG, TEXT, TYPE, ListOf, Named, setting
+from headrace.operators.settings import EXPRESSION, FIELD, FLAG, SCHEMA, TEXT, ListOf, setting
 from headrace.operators.table.layout import SERIAL, Index, Layout, column, shared_table, unqualified
 from headrace.values.cells import read_text
 from headrace.values.problems import FlowError, SettingPath, plural, refuse, unknown, within
@@ -31,9 +31,7 @@ class Table(Operator):
         inputs=(0, 0),
     )
 
-    schema: Mapping[str, str] = setting(
-        "Fields", "The name and type of each field.", Named(TYPE, ("Field Name", "Type")), tab="Edit Schema"
-    )
+    schema: Mapping[str, str] = setting("Fields", "The name and type of each field.", SCHEMA, tab="Edit Schema")
     primary_key: tuple[str, ...] = setting(
         "Primary key", "No two rows agree in all these fields. With no key, rows may repeat.", ListOf(FIELD), tab="Keys"
     )

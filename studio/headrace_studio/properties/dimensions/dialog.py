@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import groupby
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QGridLayout, QRadioButton, QWidget
 
+from headrace.expressions.scope import sharing
 from headrace.operators.aggregate import Aggregate, Dimension
 from headrace.operators.operator import Surroundings
 from headrace.operators.settings import EXPRESSION, Flag, Shape, settings_of
@@ -52,7 +54,7 @@ class DimensionDialog(QDialog):
         self._taken = taken
         group_by = getattr(around.value, "group_by", {})
         draft = Aggregate(dimensions={_DRAFT: dimension}, group_by=group_by, fields={"rows": "count()"})
-        self._subject = Subject(draft, self._commit, around.inputs)
+        self._subject = Subject(draft, self._commit, around.inputs, shared=around.shared)
         self._place = Place(self._subject).child("dimensions").child(_DRAFT)
         self._editors: list[tuple[str, Editor, QWidget]] = []  # with its setting, and what hides with it
 
@@ -66,7 +68,11 @@ class DimensionDialog(QDialog):
         self._measured, self._tested = self._measured_page(), self._tested_page()
         placed = {name for name, _, _ in self._editors}
         others = sorted((each for each in _SETTINGS if each not in placed), key=lambda each: not _is_flag(each))
-        options = row(*(self._line(each, width=70) for each in others), None, spacing=18)
+        lines = [
+            [self._line(each, width=120 if each == "zone" else 80) for each in part]
+            for _, part in groupby(others, _is_flag)
+        ]
+        options = column(*(row(*line, None, spacing=18) for line in lines))
         self.strip = Strip()
         self.sentence = label(role="heading", wrap=True)
         self._caption = label(role="muted", wrap=True)
@@ -176,10 +182,11 @@ class DimensionDialog(QDialog):
         return {self.dimension.field: TIMESTAMP} if self.dimension.field.strip() else {}
 
     def _problems(self) -> list[Problem]:
-        if not self._subject.inputs and self.dimension.type == "predicate":
+        if "${" in repr(self.dimension) or (not self._subject.inputs and self.dimension.type == "predicate"):
             return []
         try:
-            self._subject.value.check(Surroundings([Wire(self._schema())]))
+            with sharing(self._subject.shared):
+                self._subject.value.check(Surroundings([Wire(self._schema())]))
         except FlowError as error:
             return [problem for problem in error.problems if problem.setting[:1] == ("dimensions",)]
         return []
@@ -221,7 +228,9 @@ class DimensionDialog(QDialog):
                 Preview(caption="Mend the setting to see its windows.") if faulty else preview(self.dimension, schema)
             )
         except FlowError:
-            shown = Preview(caption="There is no picture of these conditions until the fields they name are wired in.")
+            shown = Preview(
+                caption="There is no picture where settings name a parameter, a constant or an unwired field."
+            )
         except HeadraceError as error:
             shown = Preview(caption=f"{capitalised(str(error))}.")
         self.strip.show_preview(shown)

@@ -51,6 +51,9 @@ class Trial:
 
 def preview(dimension: Dimension, schema: Schema) -> Preview:
     """Raises `HeadraceError` where no picture can be drawn."""
+    if dimension.calendar != "none":
+        raise HeadraceError("calendar windows follow one another, each as long as the calendar says")
+    dimension = replace(dimension, empty_windows=False, max_jump="")  # neither shows among evenly spaced tuples
     trial = _tested(dimension, schema) if dimension.type == "predicate" else _measured(dimension, schema)
     windows: dict[tuple[Any, int], Window] = {}
     # A second dimension that emits at every tuple shows what each window holds, even one that never closes.

@@ -34,7 +34,9 @@ def _measured(dimension: Dimension, field_is_time: bool) -> list[str]:
         return f"{bare(amount)} of {dimension.field or 'the field'}" if dimension.type == "field" else bare(amount)
 
     advance, size = dimension.advance, dimension.size
-    if advance and size:
+    if dimension.calendar != "none":
+        clauses = [f"one window for each {dimension.calendar} in {dimension.zone or 'UTC'}"]
+    elif advance and size:
         clauses = [f"every {full(advance)}", f"the last {bare(size)}"]
     elif size:
         clauses = [f"one window at a time, closing after {'1 ' * (full(size) == 'tuple')}{full(size)}"]
@@ -48,6 +50,8 @@ def _measured(dimension: Dimension, field_is_time: bool) -> list[str]:
         clauses.append(f"with the results so far every {full(dimension.emit)}")
     if dimension.partial:
         clauses.append("starting with partial windows")
+    if dimension.empty_windows:
+        clauses.append("empty ones included")
     if dimension.lateness.strip("0. "):
         clauses.append(f"waiting {bare(dimension.lateness)} for late tuples")
     return clauses

@@ -1,0 +1,29 @@
+"""The value of an expression that needs no row, from the same code that a flow would run."""
+
+from typing import Any
+
+from headrace.expressions.scope import Expression
+from headrace.kernel.code import Code, Module
+from headrace.kernel.python_tier import PythonMachine
+from headrace.values.problems import refuse
+
+
+class _Refusing:
+    def reject(self, node: str, cause: str) -> None:
+        raise refuse(cause)
+
+    def drain(self) -> None:
+        pass
+
+    def breathe(self) -> None:
+        pass
+
+
+def evaluate(expression: Expression) -> Any:
+    code = Code(module := Module(tick=0, seed=0), "constant")
+    value = expression.write(code, {})
+    if module.program.clock_users:
+        raise refuse("this is worked out before the flow runs, and so cannot read the clock")
+    code.line(f"return None if {value.null} else {value.code}")
+    PythonMachine(module.program, _Refusing())
+    return code.define()()

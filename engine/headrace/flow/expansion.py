@@ -1,0 +1,180 @@
+"""A flow as it runs: parameters and named schemas filled in, and each module's nodes put in its place."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from headrace.flow.file import MAX_NODES, SUFFIX, load_flow
+from headrace.flow.graph import Flow, Node, Source
+from headrace.operators.input import Input
+from headrace.operators.module import Entrance, Exits, Module
+from headrace.operators.operator import Operator
+from headrace.operators.output import Output
+from headrace.operators.settings import EVERY_FIELD, SCHEMA, Group, Text, settings_of, with_value
+from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
+
+MAX_MODULE_DEPTH = 16
+MAX_SETTING_LENGTH = 100_000
+_PARAMETER = re.compile(r"\$(\$?)\{([^{}]*)\}")
+
+
+@dataclass
+class Expansion:
+    """The nodes of a module `M` are named `M.Node`, and its constants are under the prefix `M.`."""
+
+    nodes: dict[str, Node] = field(default_factory=dict)
+    constants: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    faults: dict[str, tuple[Problem, ...]] = field(default_factory=dict)  # by node, or by prefix
+
+    @contextmanager
+    def blaming(self, name: str) -> Iterator[None]:
+        try:
+            with within():
+                yield
+        except FlowError as error:
+            self.faults[name] = error.problems
+
+
+def expand(flow: Flow) -> Expansion:
+    expansion = Expansion()
+    _add(expansion, flow, "", (Path(flow.file).resolve(),) if flow.file else ())
+    return expansion
+
+
+def _add(expansion: Expansion, flow: Flow, prefix: str, files: tuple[Path, ...]) -> None:
+    with expansion.blaming(prefix), within("constants"):
+        expansion.constants[prefix] = {
+            name: _substituted(text, flow.parameters) for name, text in flow.constants.items()
+        }
+    for name, node in (flow.prefixed(prefix) if prefix else flow).nodes.items():
+        expansion.nodes[name] = node
+        with expansion.blaming(name):
+            if not node.disabled:
+                expansion.nodes[name] = node = replace(node, operator=_filled_in(node.operator, flow))
+                if isinstance(node.operator, Module):
+                    _add_module(expansion, name, node.operator, flow, files)
+
+
+def _substituted(text: str, parameters: Mapping[str, str]) -> str:
+    def value(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[0][1:]
+        if found[2] not in parameters:
+            raise refuse(unknown("parameter", found[2], parameters), span=found.span())
+        return parameters[found[2]]
+
+    if len(text) + text.count("${") * max(map(len, parameters.values()), default=0) > 10 * MAX_SETTING_LENGTH:
+        raise refuse("this is too long once its parameters are filled in")
+    return _PARAMETER.sub(value, text)
+
+
+def _filled_in(operator: Operator, flow: Flow) -> Operator:
+    for name, declared in settings_of(type(operator)).items():
+        if declared.shape is SCHEMA and (flow.schemas or EVERY_FIELD in getattr(operator, name)):
+            with within(name):
+                operator = with_value(operator, (name,), _fields(getattr(operator, name), flow.schemas))
+    for path, shape, text in list(Group(type(operator)).leaves(operator)) if flow.parameters else ():
+        if isinstance(shape, Text) and "${" in text:
+            with within(*path):
+                operator = with_value(operator, path, _substituted(text, flow.parameters))
+    return operator
+
+
+def _fields(
+    schema: Mapping[str, str], named: Mapping[str, Mapping[str, str]], seen: tuple[str, ...] = ()
+) -> dict[str, str]:
+    """`*: Trade` stands for the fields of Trade, and Trade as a type for a tuple of them."""
+
+    def fields_of(name: str) -> dict[str, str]:
+        if name not in named:
+            raise refuse(unknown("named schema", name, named))
+        if name in seen or len(seen) > 4:
+            raise refuse(
+                f"the named schema `{name}` holds itself" if name in seen else "named schemas are nested too deep"
+            )
+        return _fields(named[name], named, (*seen, name))
+
+    def as_tuple(word: re.Match[str]) -> str:
+        if word[0] not in named:
+            return word[0]
+        if (
+            len(text := ", ".join(f"{name}: {type_}" for name, type_ in fields_of(word[0]).items()))
+            > MAX_SETTING_LENGTH
+        ):
+            raise refuse(f"the named schema `{word[0]}` is too large to be a field's type")
+        return f"tuple({text})"
+
+    fields: dict[str, str] = {}
+    for name, type_ in schema.items():
+        added = fields_of(type_) if name == EVERY_FIELD else {name: re.sub(r"\w+\b(?!\s*[:(])", as_tuple, type_)}
+        if twice := added.keys() & fields.keys():
+            raise refuse(f"the field `{min(twice)}` is there twice")
+        fields |= added
+    return fields
+
+
+def module_path(flow: Flow, module: Module) -> Path:
+    return (Path(flow.file).parent / module.file).resolve()
+
+
+@lru_cache(maxsize=64)
+def _load(path: Path, _changed: tuple[int, int]) -> Flow:
+    return load_flow(path)
+
+
+def _open(path: Path, module: Module, files: tuple[Path, ...]) -> Flow:
+    with within("file"):
+        if not module.file.endswith(SUFFIX):
+            raise refuse(f"a module is a {SUFFIX} file" if module.file else "choose a flow file")
+        if path in files or len(files) > MAX_MODULE_DEPTH:
+            raise refuse(f"{path.name} would hold itself" if path in files else "modules are nested too deep")
+        if not path.is_file():
+            raise refuse(f"there is no file {path}")
+        try:
+            inner = _load(path, (path.stat().st_mtime_ns, path.stat().st_size))
+        except FlowError as error:
+            raise refuse(str(error)) from None
+    with within("parameters"):
+        return inner.with_parameters(module.parameters)
+
+
+def _add_module(expansion: Expansion, name: str, module: Module, outer: Flow, files: tuple[Path, ...]) -> None:
+    node = expansion.nodes.pop(name)  # to come after its own nodes
+    try:
+        inner = _open(path := module_path(outer, module), module, files)
+        if len(expansion.nodes) + len(inner.nodes) > MAX_NODES:
+            raise refuse(f"a flow may have at most {MAX_NODES:,} nodes, counting those of its modules")
+        if inner.tick and inner.tick != outer.tick:
+            raise refuse(f"{path.name} has a tick of {inner.tick}; give this flow the same", "file")
+        inputs, outputs = (
+            [n for n, each in inner.nodes.items() if type(each.operator) is kind] for kind in (Input, Output)
+        )
+        if len(node.sources) != len(inputs) or None in node.sources:
+            raise refuse(f"{path.name} needs {plural(len(inputs), 'input')} wired: {', '.join(inputs)}", "from")
+        exits = _exits(module, outputs)
+        _add(expansion, replace(inner, tick=outer.tick), f"{name}.", (*files, path))
+        for port, source in zip(inputs, node.sources, strict=True):
+            entry = expansion.nodes[f"{name}.{port}"]
+            assert isinstance(entry.operator, Input)
+            expansion.nodes[f"{name}.{port}"] = replace(
+                entry, operator=Entrance(declared=entry.operator), sources=(source,)
+            )
+        for port in outputs:
+            expansion.nodes[f"{name}.{port}"] = replace(expansion.nodes[f"{name}.{port}"], operator=Exits())
+        node = replace(
+            node, operator=Exits(outputs=module.outputs), sources=tuple(Source(f"{name}.{port}") for port in exits)
+        )
+    finally:
+        expansion.nodes[name] = node
+
+
+def _exits(module: Module, outputs: list[str]) -> list[str]:
+    for index, name in enumerate(module.outputs):
+        if name not in outputs:
+            raise refuse(unknown("output", name, outputs), "outputs", index)
+    if not module.outputs and len(outputs) > 1:
+        raise refuse(f"say which of its outputs become ports: {', '.join(outputs)}", "outputs")
+    return list(module.outputs) or outputs
