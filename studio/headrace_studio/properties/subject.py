@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
-from headrace.expressions.scope import Scope
+from headrace.expressions.scope import Expression, Scope, sharing
 from headrace.operators.operator import Operator, Surroundings
 from headrace.operators.settings import TYPE, Named, Shape, with_value
 from headrace.values.problems import Problem, SettingPath
@@ -28,11 +28,14 @@ class Subject:
     inputs: Sequence[Wire] | None = ()  # None while they are unknown
     problems: Sequence[Problem] = field(default_factory=list)
     operators: Mapping[str, Operator] = field(default_factory=dict)  # of the whole flow, by name
+    shared: Mapping[str, Expression] = field(default_factory=dict)  # the flow's constants and variables
 
     def scope(self, path: SettingPath) -> Scope | None:
-        if self.inputs is None or not isinstance(self.value, Operator):
+        """None also where a parameter has yet to be filled in, which only the checker does."""
+        if self.inputs is None or not isinstance(self.value, Operator) or "${" in str(value_at(self.value, path)):
             return None
-        return self.value.scope_among(path, Surroundings(self.inputs, operators=self.operators))
+        with sharing(self.shared):
+            return self.value.scope_among(path, Surroundings(self.inputs, operators=self.operators))
 
     def field_names(self) -> list[str]:
         """Those of the inputs; for an operator that has none, those that it declares."""
