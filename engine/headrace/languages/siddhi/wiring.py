@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import reduce
 from operator import or_
 
-from headrace.flow.checking import sources_first
-from headrace.flow.graph import Flow, Node, Source
+from headrace.flow.graph import Node, Source
+from headrace.flow.ordering import sources_first
 from headrace.languages.siddhi.builder import Builder, Planned
 from headrace.operators.filter import Filter
 from headrace.operators.input import Input
@@ -22,7 +22,7 @@ _ROW_BY_ROW = (Filter, Log, Map, Output, Query, Union)
 
 def in_order(nodes: Mapping[str, Planned]) -> list[str]:
     """Nodes in or after a loop are left out."""
-    return sources_first(Flow({name: Node(node.operator, tuple(node.sources)) for name, node in nodes.items()}))
+    return sources_first({name: Node(node.operator, tuple(node.sources)) for name, node in nodes.items()}).names
 
 
 def drop_lone_unions(builder: Builder) -> None:
