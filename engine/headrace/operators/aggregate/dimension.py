@@ -11,7 +11,7 @@ from headrace.values.times import find_zone
 from headrace.values.types import TIMESTAMP, Schema
 
 _MEASURED = {"type": ("tuple", "field", "time")}
-_ON_A_LINE = {"type": ("field", "time")}
+_ON_A_LINE: dict[str, tuple[str, ...]] = {"type": ("field", "time")}
 _FIELD, _PREDICATE = {"type": ("field",)}, {"type": ("predicate",)}
 _TYPES = Choice({"tuple": "tuple", "field": "field", "time": "time", "predicate": "predicate"})
 _CALENDAR_UNITS = ("day", "week", "month", "quarter", "year")
@@ -72,7 +72,9 @@ class Dimension:
     calendar: str = setting(
         "Calendar", "One window for each of these, in place of an advance and a size.", _PERIODS, when=_ON_A_LINE
     )
-    zone: str = setting("Time zone", "Such as Europe/Berlin. Blank is UTC.", TEXT, when={"calendar": _CALENDAR_UNITS})
+    zone: str = setting(
+        "Time zone", "Such as Europe/Berlin. Blank is UTC.", TEXT, when=_ON_A_LINE | {"calendar": _CALENDAR_UNITS}
+    )
 
     def scale(self, schema: Schema) -> Scale:
         if self.type != "field":
