@@ -18,7 +18,7 @@ steps:
   - say: The large payment completes the pattern.
     stream: PaymentsIn
     row: ["2026-03-04 09:04:00", "4417", 780.0]
-    expect: {Alerts: ["4417, 1.0, 780.0"]}
+    expect: {Alerts: ["4417, 1, 780"]}
   - say: This one comes too long after its card's tiny payment.
     stream: PaymentsIn
     row: ["2026-03-04 09:20:00", "5520", 650.0]

@@ -15,7 +15,7 @@ steps:
   - say: The clock passes 09:00:35 with no word from the cellar.
     stream: ReadingsIn
     row: ["2026-03-04 09:00:40", boiler, 72.5]
-    expect: {Silent: ["cellar, 12.0"]}
+    expect: {Silent: ["cellar, 12"]}
   - say: An alert needs no tuple to set it off. Each silence is reported once.
     advance: 2 min
     expect: {Silent: ["boiler, 72.5"]}

@@ -24,7 +24,7 @@ def test_a_query_offers_the_tables_and_sees_their_fields(view, opened):
 def test_a_line_joins_a_query_to_its_table_and_moves_with_it(qtbot):
     scene, flow = FlowScene(), load_flow(sample("TopScores").app)
     scene.show_plan(check_flow(flow))
-    scene.place({"Scores": (0, 400)})
+    scene.place({"Scores": QPointF(0, 400)})
     assert scene.links["TopThree", "Scores"].path().currentPosition() == QPointF(
         scene.nodes["Scores"].box.center().x(), 400
     )

@@ -5,7 +5,16 @@ from dataclasses import dataclass, replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from headrace.flow.file import format_flow, parse_flow
 from headrace.flow.graph import Flow, Node
@@ -85,6 +94,7 @@ def enter(editor, value):
             while editor.rows:
                 editor.remove(0)
             for item in value:
+                QApplication.processEvents()  # a list within a new row has no size until it is laid out
                 click(editor.add_button)
                 if isinstance(value, Mapping):
                     retype(editor.rows[-1].name, item)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from headrace.expressions.syntax import names_in, parse_expression, quote_name
 from headrace.languages.siddhi.builder import Builder, Feed, check_same, schema_of
-from headrace.languages.siddhi.expressions import condition, value
+from headrace.languages.siddhi.expressions import condition, has_aggregator, value
 from headrace.languages.siddhi.terms import Names, Term, fields_of, names_of
 from headrace.languages.siddhi.tree import Action, Attribute, Definition, Expression, InTable, Join, Query, Word, walk
 from headrace.operators import query as operators
@@ -50,15 +50,18 @@ def table_join(builder: Builder, query: Query, join: Join, feed: Feed) -> Feed:
     tests = [condition(names_of({other.name: row}), *other.filters, *other.later_filters)]
     tests.append(condition(replace(names, known=_known_of_input(feed)), *filter(None, [join.on])))
     copies = {name: builder.fresh_field(f"{other.name}_{name}") for name in schema}
+    # Without a window, an event leaves as soon as it has come. Only aggregates and expired events show that.
+    leaves_at_once = query.action.events != "current" or has_aggregator(*query.selection.inputs, query.selection.having)
     read = operators.Query(
         table=table,
         where=" and ".join(f"({test})" for test in tests) if all(tests) else "".join(tests),
         fields={copies[name]: term.text for name, term in row.items()},
         no_match="nulls" if join.kind in ("full", "left" if on_right else "right") else "nothing",
-        own_step=True,
+        steps="momentary" if leaves_at_once and not feed.relation else "own",
     )
     found = {name: Term(quote_name(copies[name]), type_) for name, type_ in schema.items()}
-    return replace(builder.then(feed, "Lookup", read, join.at, table), names=pair(given, found), schema={})
+    feed = builder.then(feed, "Lookup", read, join.at, table)
+    return replace(feed, names=pair(given, found), schema={}, relation=feed.relation or leaves_at_once)
 
 
 def with_lookups(builder: Builder, feed: Feed, expressions: Sequence[Expression]) -> Feed:

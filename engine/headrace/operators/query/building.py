@@ -13,7 +13,7 @@ from headrace.operators.query.selection import Selection
 from headrace.operators.query.totals import Totals
 from headrace.operators.table.layout import shared_table
 from headrace.values.types import Schema
-from headrace.values.wires import PLUS
+from headrace.values.wires import MINUS, PLUS, RESET
 
 Grid = Mapping[str, Expression]
 _DUPLICATE = "the table already has a row with this primary key"
@@ -44,7 +44,7 @@ class CheckedQuery:
     changes: Grid | None  # to an old row, if there can be any
     refuses_duplicates: bool
     descending: bool
-    own_step: bool
+    steps: str
     results: Results
 
     def build(self, site: Site) -> Receiver:
@@ -77,10 +77,7 @@ class _Builder:
         code.line(self.table.loading or "pass")
         if self.site.inputs[0].resets:
             with code.block("if not sign"):
-                schema = self.site.outputs[0].schema
-                fields = {name: code.module.null(type_) for name, type_ in schema.items()}
-                fields |= {name: self.given[name] for name in query.results.kept if name not in query.results.fields}
-                self.site.emit(code, Row(fields, "sign", "time"))
+                self._emit_reset(code)
                 code.line("return")
         if query.operation == "insert":
             self._insert(code)
@@ -90,13 +87,29 @@ class _Builder:
             self._update(code)
         elif query.operation == "delete":
             code.line(f"{state}.delete()")
-        if query.results.aggregated:
+        results = self._results()
+        code.line(f"{results}(sign, time)")
+        if query.steps == "momentary":
+            code.line(f"{results}({MINUS}, clock.now)")
+            self._emit_reset(code)
+        return code.module.name_of(code.define("sign", "time"))
+
+    def _results(self) -> str:
+        code = self.site.code()
+        if self.query.results.aggregated:
             self._emit_totals(code)
         else:
             self._emit_rows(code)
-        if query.own_step:
+        if self.query.steps != "shared":
             code.line(code.call(self.site.step_ender()))
         return code.module.name_of(code.define("sign", "time"))
+
+    def _emit_reset(self, code: Code) -> None:
+        """The input's fields say whose rows the mark is for."""
+        results, schema = self.query.results, self.site.outputs[0].schema
+        fields = {name: code.module.null(type_) for name, type_ in schema.items()}
+        fields |= {name: self.given[name] for name in results.kept if name not in {**results.groups, **results.fields}}
+        self.site.emit(code, Row(fields, str(RESET), "time"))
 
     def _row(self, code: Code, grid: Grid, known: Mapping[FieldKey, Value], base: str, record: str) -> None:
         """Store a row: that of `base`, with the grid's fields changed."""

@@ -26,6 +26,13 @@ _IF_EXISTS = Choice(
 )
 _IF_MISSING = Choice({"ignore": "do nothing", "insert": "insert the new row"})
 _NO_MATCH = Choice({"nothing": "nothing", "nulls": "one tuple, with a row of nulls", "fallback": "the fallback row"})
+_STEPS = Choice(
+    {
+        "shared": "in the step of the tuple",
+        "own": "as a step of their own",
+        "momentary": "as a relation that they enter and at once leave",
+    }
+)
 _SELECTING, _WRITING = {"operation": ("read", "update", "delete")}, {"operation": ("insert", "update")}
 _TABLE_FIELDS = Named(EXPRESSION, ("Table Field", "Expression"))
 _ROWS_SHOWN = {"read": ("current",), "insert": ("new", "old"), "update": ("new", "old"), "delete": ("old", "current")}
@@ -92,9 +99,7 @@ class Query(Operator):
     fallback: Mapping[str, str] = setting(
         "Fallback row", "Its other fields are null.", _TABLE_FIELDS, tab=_OUTPUT, when={"no_match": ("fallback",)}
     )
-    own_step: bool = setting(
-        "A step for each tuple", "What follows acts on one tuple's results before the next's.", FLAG, tab=_OUTPUT
-    )
+    steps: str = setting("Results come", "How the operators that follow see one tuple's results.", _STEPS, tab=_OUTPUT)
 
     def summary(self) -> str:
         return " ".join(filter(None, [self.operation, self.table, self.where and f"where {self.where}"]))
@@ -161,10 +166,14 @@ class Query(Operator):
             changes,
             refusing,
             self.descending,
-            self.own_step,
+            self.steps,
             results,
         )
         schema = {**results.kept, **{name: each.type for name, each in {**results.groups, **results.fields}.items()}}
+        if self.steps == "momentary":
+            if wire.relation:
+                raise refuse("a relation's rows leave by themselves, and their results with them", "steps")
+            return Stage((Wire(schema, relation=True, leaving=Leaving.UNMATCHED, resets=True),), query.build)
         # The table may change between a row's entering and its leaving.
         leaving = Leaving.UNMATCHED if wire.leaving else Leaving.NEVER
         return Stage((replace(wire, schema=schema, leaving=leaving),), query.build)
