@@ -183,6 +183,6 @@ class Trees(Transformer[Token, Any]):
     def case(self, keyword: Token, subject: Expression | None, branches: Any, otherwise: Any) -> Expression:
         result: Expression = otherwise or Constant("null", _at(keyword))
         for test, value in zip(branches[-2::-2], branches[::-2], strict=True):
-            test = Apply("==", (subject, test), test.at) if subject else test
+            test = Apply("case ==", (subject, test), test.at) if subject else test
             result = Apply("case", (test, value, result), _at(keyword))
         return result

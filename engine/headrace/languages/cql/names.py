@@ -94,6 +94,8 @@ def _call(call: Apply, arguments: Sequence[Term]) -> Term:
         function = "div"
     elif function == "||":
         function, arguments = "+", [a if a.type.kind == "string" else applied("string", a, at=at) for a in arguments]
+    elif function == "case ==":  # each WHEN repeats the subject
+        function, arguments = "==", [repeatable(arguments[0]), arguments[1]]
     elif function == "case":  # a flow's `if` is null where its test is
         test = applied("coalesce", condition(arguments[0]), constant("false", at), at=at)
         function, arguments = "if", [test, *arguments[1:]]

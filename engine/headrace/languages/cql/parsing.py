@@ -105,8 +105,8 @@ def _unexpected(error: Any, text: str, start: int, end: int) -> FlowError:
         expected = "; a window comes before the alias, as in S [ROWS 5] AS A"
     if found.lower() in RESERVED and expected.endswith("expected a name"):
         expected += f", and {found.upper()} is reserved"
-    if not before:
-        expected = "; a statement starts with REGISTER, SELECT or SET TICK"
+    if not before or (len(before) == 1 and before[0][0].lower() not in KEYWORDS):
+        return fault("a statement starts with REGISTER, SELECT or SET TICK", start)
     return fault(f"unexpected `{shorten(found)}`{expected}", error.pos_in_stream)
 
 

@@ -1,6 +1,7 @@
 """STREAM's scripts: pairs of one-line `key : value` commands, read as the statements that they stand for."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -31,7 +32,15 @@ def parse_script(text: str, problems: list[Problem]) -> list[Statement]:
             statements.append(_statement(text, key, first, _command(following, [wanted])[1], problems))
     except FlowError as error:
         problems += error.problems
-    return statements
+    return list(_named_after_files(statements))
+
+
+def _named_after_files(statements: list[Statement]) -> Iterator[Statement]:
+    taken = {each.name.text for each in statements if each.name}
+    for each in statements:
+        stem = PurePath(each.file.text).stem if each.file and not each.name else ""
+        yield replace(each, name=Word(stem, each.span[0])) if stem.isidentifier() and stem not in taken else each
+        taken.add(stem)
 
 
 def _command(line: re.Match[str], keys: list[str]) -> tuple[str, Word]:
@@ -55,9 +64,7 @@ def _statement(text: str, key: str, first: Word, second: Word, problems: list[Pr
         return replace(parsed(first, InputStatement), file=second)
     query = parsed(first, QueryStatement)
     if key == "query":
-        stem = PurePath(second.text).stem
-        usable = stem.isidentifier() and len(re.findall(rf"\b{stem}\b", text)) == 1  # it names nothing else
-        return replace(query, name=query.name or (Word(stem, second.at) if usable else None))
+        return replace(query, file=second)
     table = parsed(second, InputStatement)
     if isinstance(query.body, QueryStatement) and isinstance(table.body, InputStatement):
         columns = tuple(name for name, _ in table.body.columns)

@@ -30,7 +30,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Apply:
-    function: str  # a flow's function or operator, or `case`
+    function: str  # a flow's function or operator, `case` or `case ==`
     arguments: tuple["Expression", ...]
     at: int
 
@@ -144,4 +144,4 @@ class Statement:
     body: InputStatement | QueryStatement | TickStatement | None
     name: Word | None = None
     kind: Literal["input", "query", "tick"] = "query"
-    file: Word | None = None  # that a script reads an input from
+    file: Word | None = None  # that a script reads it from or writes it to
