@@ -79,6 +79,8 @@ class Maker:
 
     def register(self, name):
         query = self.query(2)
+        while not any(query.bags) and self.sometimes(0.9):  # an empty answer proves little
+            query = self.query(2)
         self.tables.append(Table(name, query.bags, query.stream))
         return f"REGISTER QUERY {name} (a, b, k) AS {query.cql};\n", query
 
@@ -141,7 +143,8 @@ class Maker:
             return f"{self.pick(aliases)}.k {self.pick(['=', '=', '<'])} {self.pick(others)}.k"
         right = self.number(others) if self.sometimes(0.6) else self.pick("012")
         if self.sometimes(0.2):
-            return f"{self.number(aliases)} {self.pick(['IS NULL', 'IS NOT NULL', f'NOT IN (1, {right})', f'BETWEEN 0 AND {right}'])}"
+            tests = ["IS NULL", "IS NOT NULL", f"NOT IN (1, {right})", f"BETWEEN 0 AND {right}"]
+            return f"{self.number(aliases)} {self.pick(tests)}"
         return f"{self.number(aliases)} {self.pick(['=', '=', '<>', '<', '>='])} {right}"
 
     def condition(self, aliases, subqueries=0.0):

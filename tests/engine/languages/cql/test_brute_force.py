@@ -44,7 +44,7 @@ def check(seed, engine):
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_random_queries_hold_what_brute_force_gives_at_each_instant(first):
     with_rows = sum(check(seed, "python") for seed in range(first, first + 50))
-    assert with_rows > 50  # of 100
+    assert with_rows > 75  # of 100
 
 
 @pytest.mark.slow
