@@ -127,10 +127,10 @@ class Merge:
         owners = owners[np.argsort(np.concatenate(keys), kind="stable")[:most]]
         taking = np.bincount(owners, minlength=len(cursors)).tolist()
         batches = [cursor.take(count) for cursor, count in zip(cursors, taking, strict=True)]
-        return _interleaved(batches, owners)
+        return interleaved(batches, owners)
 
 
-def _interleaved(batches: Sequence[Batch], owners: Integers) -> Batch:
+def interleaved(batches: Sequence[Batch], owners: Integers) -> Batch:
     """`owners` says which batch each entry comes from."""
     places = [np.flatnonzero(owners == number) for number in range(len(batches))]
     names = list(dict.fromkeys(name for batch in batches for name in batch.rows))
@@ -157,4 +157,5 @@ def _interleaved(batches: Sequence[Batch], owners: Integers) -> Batch:
         owner = int(owners[entry])
         return batches[owner].origin(int(places[owner].searchsorted(entry)))
 
-    return Batch(rows, sources, times if batches[0].times is not None else None, signs, refused, origin)
+    timed = any(batch.times is not None for batch in batches)
+    return Batch(rows, sources, times if timed else None, signs, refused, origin)

@@ -32,7 +32,8 @@ class Attachment(Worker):
         self._address, self._client = address, Client(address, timeout=_ANSWER_SECONDS)
         self._listener = Client(address)
         self.place = self._client.place
-        self.plan = check_flow(parse_flow(self._client.listing()["flow"])).runnable()
+        listing = self._client.listing()
+        self.plan = check_flow(parse_flow(listing["flow"], listing["file"])).runnable()
         self._readers = {name: RowReader(wire.schema) for name, wire in self.plan.outputs.items()}
         self._order = count()
         self._ending = ""

@@ -14,7 +14,7 @@ from headrace_studio.window.dialogs import tell
 from headrace_studio.window.filing import finish_typing
 from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.panes import Panes
-from headrace_studio.window.starting import start_run
+from headrace_studio.window.starting import prepare_for, start_run
 from headrace_studio.window.wire_peek import WirePeek
 from headrace_studio.window.workspace import Workspace
 
@@ -33,7 +33,10 @@ class RunControl(QObject):
         session.stopped.connect(self.changed)
         session.noticed.connect(self.said)
         session.failed.connect(self._report_failure)
+        session.recorded.connect(self.said)
         panes.guide.run_requested.connect(self.run)
+        panes.feeds.run_requested.connect(self.run)
+        panes.feeds.said.connect(self.said)
 
     @property
     def can_run(self) -> bool:
@@ -70,8 +73,7 @@ class RunControl(QObject):
         self._tab = tab
         self._show_activity()
         plan = tab.document.plan
-        self._panes.docks.bring_up("Tables" if table_nodes(plan) and not plan.outputs else "Application Output")
-        self._panes.docks.bring_up("Manual Input", focus=True)
+        self._panes.bring_up_for_run("Tables" if table_nodes(plan) and not plan.outputs else "Application Output")
         self.said.emit("")
         self.changed.emit()
 
@@ -82,6 +84,7 @@ class RunControl(QObject):
     def _listen_to(self, tab: FlowTab) -> None:
         tab.canvas.wire_chosen.connect(partial(self._peek, tab.canvas))
         tab.document.changed.connect(self._follow_edit)
+        prepare_for(tab.document)
 
     def _follow_edit(self) -> None:
         if not self._session.running and self._is_edited():

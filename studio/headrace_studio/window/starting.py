@@ -1,12 +1,15 @@
 """Starting a run, with the questions that only the user can answer, and attaching to a server."""
 
+import sys
+import threading
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from headrace.flow.layout import laid_out
-from headrace.hosts.durable.keeping import Home, Keeping, NeedsAgreement, NeedsFreshStart
+from headrace.hosts.durable.keeping import Home, Keeping, NeedsAgreement, NeedsFreshStart, table_nodes
 from headrace.hosts.server.protocol import DEFAULT_PORT
 from headrace.values.problems import HeadraceError
 from headrace_studio.document.document import Document
@@ -18,7 +21,14 @@ from headrace_studio.window.dialogs import ask, tell
 if TYPE_CHECKING:
     from headrace_studio.window.main_window import MainWindow
 
+_TABLES = "headrace.hosts.durable.tables"
 _DISCARDS = "A fresh start discards the saved windows and empties the flow's global tables."
+
+
+def prepare_for(document: Document) -> None:
+    """The database library takes longer to import than Run may, so a flow with tables has it done beforehand."""
+    if _TABLES not in sys.modules and table_nodes(document.plan):
+        threading.Thread(target=import_module, args=(_TABLES,), name="headrace-import").start()
 
 
 def start_run(session: Session, document: Document, parent: QWidget, fresh: bool = False) -> bool:

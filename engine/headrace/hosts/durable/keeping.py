@@ -19,10 +19,15 @@ STATE_FILES = ("headrace.checkpoint", "headrace.journal", "headrace.lock")
 class NeedsFreshStart(HeadraceError):
     """What was saved cannot be continued. Nothing has been discarded: a fresh start would."""
 
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.add_note("To discard the state and empty the flow's global tables, pass fresh=True.")
+
 
 class NeedsAgreement(HeadraceError):
     def __init__(self, places: Sequence[str]) -> None:
         super().__init__(f"this flow reaches outside its own folder, to {', '.join(places)}")
+        self.add_note("If you trust it, pass allow_outside=True.")
         self.places = places
 
 

@@ -1,28 +1,33 @@
 """The body of an enqueue as batches. Whatever is wrong with a line, the lines around it go through."""
 
+import io
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from headrace.connectors.chunks import NO_TIME, Chunk, Picks, Reading, Source, Target, make_chunk, pick_by_name
+from headrace.connectors.chunks import Chunk, Reading, Source, Target, make_chunk, pick_by_name
 from headrace.connectors.delimited import Delimited
 from headrace.connectors.json_lines import JsonLines, numbered_lines, parse_line
 from headrace.connectors.records import Dialect, Record, split_records
 from headrace.connectors.rows import RowReader, find_name, sign_column
 from headrace.connectors.spellings import Spelling
-from headrace.connectors.streams import ByteStream, count_lines
-from headrace.connectors.vectors import bytes_of, mask
+from headrace.connectors.streams import BLOCK_BYTES, ByteStream, count_lines
+from headrace.connectors.vectors import bytes_of
 from headrace.connectors.writers import csv_header
 from headrace.hosts.driving import Driver
+from headrace.hosts.merging import interleaved
+from headrace.hosts.tracks import batch_of
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.batches import Batch
 from headrace.values.problems import HeadraceError, unknown
 
 _FEW_BYTES = 1024  # which are quicker to read a line at a time
+_LINES_AT_ONCE = 2**15
 _COMMAS = Dialect()
 Entry = tuple[str, Sequence[Any]]  # an input, and a value for each field followed by the sign
 
@@ -43,8 +48,15 @@ def line_of(origin: str) -> int:
 
 
 class _Held(ByteStream):
-    def __init__(self, data: bytes) -> None:
-        self.name, self.ended, self.live, self._rest, self._size = "", True, False, data, 0
+    """Bytes that are in memory already, given out a block at a time as a file's are."""
+
+    def __init__(self, head: bytes, body: bytes = b"") -> None:
+        self.name, self.ended, self.live, self._rest, self._size = "", False, True, head, 0
+        self._body = io.BytesIO(body)
+
+    def _read(self) -> bytes:
+        self.ended = not (data := self._body.read(BLOCK_BYTES))
+        return data
 
 
 class Intake:
@@ -71,42 +83,38 @@ class Intake:
         header = lines.data[:end].decode(errors="replace").strip()
         return replace(lines, data=lines.data[end:], first=lines.first + count_lines(lines.data[:end]), header=header)
 
-    def batches(self, lines: Lines) -> list[Batch]:
-        """Raises `HeadraceError` for a header that does not fit."""
+    def batches(self, lines: Lines) -> Iterator[Batch]:
+        """Raises `HeadraceError`, at once, for a header that does not fit."""
         if lines.header or (lines.stream and len(lines.data) > _FEW_BYTES and not self._targets[lines.stream].relation):
             try:
-                return list(self._in_bulk(lines))
+                return self._in_bulk(lines)
             except HeadraceError:
                 if lines.header:
                     raise
-        if lines.json:
-            found = [
-                (line, partial(self._json, lines.stream, text))
-                for line, text in numbered_lines(lines.data, lines.first)
-            ]
-        else:
-            records, _ = split_records(lines.data, _COMMAS, lines.first)
-            found = [(record.line, partial(self._csv, lines.stream, record)) for record in records if not record.blank]
-        entries: list[Entry | str] = []
-        for _, read in found:
-            try:
-                entries.append(read())
-            except ValueError as error:
-                entries.append(str(error))
-        return [self._mixed(lines.stream, entries, [line for line, _ in found])]
+        return self._line_by_line(lines)
 
     def _in_bulk(self, lines: Lines) -> Iterator[Batch]:
         target, source = self._targets[lines.stream], Source()
         if lines.json:
-            source, skipped = JsonLines(_Held(lines.data), target), 0
+            source, skipped = JsonLines(_Held(b"", lines.data), target), 0
         else:
             header = f"{lines.header}\n".encode() if lines.header else bytes_of(csv_header(target.schema)).tobytes()
-            source, skipped = Delimited(held := _Held(header), target), count_lines(header)
-            held.put_back(lines.data)
-        for job in source.jobs():
-            chunk = job()
-            origin = partial(_shifted, chunk, lines.first - 1 - skipped)
-            yield _batch(len(chunk.rows), {lines.stream: (chunk, slice(None))}, {}, origin)
+            source, skipped = Delimited(_Held(header, lines.data), target), count_lines(header)
+        chunks = (job() for job in source.jobs())
+        shifted = (replace(each, origin=partial(_shifted, each, lines.first - 1 - skipped)) for each in chunks)
+        return (batch_of(lines.stream, chunk)[0] for chunk in shifted)
+
+    def _line_by_line(self, lines: Lines) -> Iterator[Batch]:
+        read: Any = self._json if lines.json else self._csv
+        numbered: Iterator[Any] = numbered_lines(lines.data, lines.first) if lines.json else _numbered_records(lines)
+        while some := list(islice(numbered, _LINES_AT_ONCE)):
+            entries: list[Entry | str] = []
+            for _, line in some:
+                try:
+                    entries.append(read(lines.stream, line))
+                except ValueError as error:
+                    entries.append(str(error))
+            yield self._mixed(lines.stream, entries, [number for number, _ in some])
 
     def _csv(self, stream: str, record: Record) -> Entry:
         if record.fault:
@@ -143,44 +151,33 @@ class Intake:
         return name
 
     def _mixed(self, stream: str, entries: Sequence[Entry | str], lines: Sequence[int]) -> Batch:
-        places, rows, refused = defaultdict(list), defaultdict(list), {}
-        for index, entry in enumerate(entries):
+        rows, refused = defaultdict(list), []
+        for entry in entries:
             if isinstance(entry, str):
-                refused[index] = stream, entry
+                refused.append((stream, entry))
             else:
-                places[entry[0]].append(index)
                 rows[entry[0]].append(entry[1])
-        chunks = {name: (self._chunk(name, rows[name]), places[name]) for name in rows}
-        return _batch(len(entries), chunks, refused, lambda entry: f"line {lines[entry]}")
+        batches = [batch_of(name, self._chunk(name, rows[name]))[0] for name in rows]
+        batches.append(Batch({}, np.full(len(refused), NO_SOURCE), refused=dict(enumerate(refused))))
+        numbers = {name: number for number, name in enumerate(rows)}
+        owners = np.array([len(rows) if isinstance(entry, str) else numbers[entry[0]] for entry in entries])
+        mixed = batches[0] if len(batches[0]) == len(entries) else interleaved(batches, owners)
+        return replace(mixed, origin=lambda entry: f"line {lines[entry]}")
 
     def _chunk(self, stream: str, rows: Sequence[Sequence[Any]]) -> Chunk:
         target = self._targets[stream]
-        picks: Picks = pick_by_name([*target.schema, sign_column(target.schema)], target)
+        picks = pick_by_name([*target.schema, sign_column(target.schema)], target)
         columns = {index: [row[index] for row in rows] for index in picks.used}
         return make_chunk(columns, target, picks, Spelling(target.reading.time_unit), str)
 
 
+def _numbered_records(lines: Lines) -> Iterator[tuple[int, Record]]:
+    data, line = lines.data, lines.first
+    while data:
+        records, end = split_records(data, _COMMAS, line, most=_LINES_AT_ONCE)
+        yield from ((record.line, record) for record in records if not record.blank)
+        data, line = data[end:], line + count_lines(data[:end])
+
+
 def _shifted(chunk: Chunk, by: int, entry: int) -> str:
     return f"line {line_of(chunk.origin(entry)) + by}"
-
-
-def _batch(
-    count: int, chunks: Mapping[str, tuple[Chunk, Any]], refused: dict[int, tuple[str, str]], origin: Any
-) -> Batch:
-    """Each input's chunk comes with the places of its entries among all."""
-    sources, times = np.full(count, NO_SOURCE), np.full(count, NO_TIME)
-    rows, signs = {}, {}
-    for number, (name, (chunk, places)) in enumerate(chunks.items()):
-        sources[places] = number
-        rows[name], kept = chunk.rows, np.ones(len(chunk.rows), np.bool_)
-        if chunk.refused:
-            kept[list(chunk.refused)] = False
-            rows[name], entries = chunk.rows.filter(mask(kept)), np.arange(count)[places]
-            refused |= {int(entries[entry]): (name, cause) for entry, cause in chunk.refused.items()}
-        if chunk.times is not None:
-            times[places] = chunk.times
-        if chunk.signs is not None:
-            signs[name] = chunk.signs[kept]
-    sources[list(refused)] = NO_SOURCE
-    timed = any(chunk.times is not None for chunk, _ in chunks.values())
-    return Batch(rows, sources if refused or len(rows) != 1 else None, times if timed else None, signs, refused, origin)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from queue import Empty, Queue
 from typing import Any
 
-from headrace.connectors.streams import BLOCK_BYTES, MAX_LINE_BYTES, ByteStream, count_lines
+from headrace.connectors.streams import BLOCK_BYTES, ByteStream, count_lines
 from headrace.hosts.server.client import Client, Unreachable
+from headrace.hosts.server.protocol import MAX_BODY_BYTES
 from headrace.values.problems import HeadraceError, unknown
 
 _BATCH_BYTES = 2 * BLOCK_BYTES
@@ -55,7 +56,7 @@ class Sender:
         while True:
             try:
                 if deadline and not self._client.listing()["durable"]:
-                    raise HeadraceError(f"the server came back without its state; {self._doubt}")
+                    raise HeadraceError("the server came back without its state")
                 return self._client.enqueue(self._stream, lines, **self._query)
             except Unreachable as error:
                 if deadline is None:
@@ -65,6 +66,8 @@ class Sender:
                 if time.monotonic() >= deadline:
                     raise Unreachable(f"{error}; {self._doubt}") from None
                 time.sleep(0.05)
+            except HeadraceError as error:
+                raise HeadraceError(f"{error}; {self._doubt}") from None
 
     @property
     def _doubt(self) -> str:
@@ -91,7 +94,7 @@ def gather(source: ByteStream, multiline: bool) -> Iterator[bytes]:
         data = b"".join(parts)
         may_wait = multiline and size and not ended and b'"' in data
         end = _whole_records(data) if may_wait else len(data)
-        end = end if len(data) - end < MAX_LINE_BYTES // 2 else len(data)
+        end = end if len(data) - end < MAX_BODY_BYTES // 4 else len(data)
         if end:
             yield data[:end]
         rest = data[end:]

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from headrace.flow.checking import Plan
@@ -41,7 +42,7 @@ class Service:
         self.plan, self._publish, self._log = plan, publish, log
         self._receipt: Receipt | None = None  # of the batch in hand
         self._emitted: Counter[str] = Counter()
-        self._rejected = self._logged = 0
+        self._rejected = self._logged = self._last_rejected = 0
         self._began = time.monotonic()
         self.driver = DurableDriver(plan, self._take_output, self._take_rejection, on_notice=log, **options)
         self._intake = Intake(self.driver)
@@ -55,10 +56,11 @@ class Service:
     def _take_rejection(self, rejection: Rejection) -> None:
         self._rejected += 1
         if (receipt := self._receipt) and rejection.origin.startswith("line "):
-            line = line_of(rejection.origin)
-            receipt.rejected += not receipt.errors or receipt.errors[-1]["line"] != line
+            receipt.rejected += rejection.entry != self._last_rejected  # one line can fail at several nodes
+            self._last_rejected = rejection.entry
             if len(receipt.errors) < MAX_ERRORS_LISTED:
-                receipt.errors.append({"line": line, "node": rejection.node, "cause": rejection.cause})
+                cause = rejection.cause.encode(errors="backslashreplace").decode()  # JSON can spell half a character
+                receipt.errors.append({"line": line_of(rejection.origin), "node": rejection.node, "cause": cause})
         elif self._logged < _ERRORS_LOGGED:
             self._logged += 1
             self._log(str(rejection) + ("; any more are only counted" if self._logged == _ERRORS_LOGGED else ""))
@@ -78,7 +80,8 @@ class Service:
         with self.driver.together():
             for batch in batches:
                 self.driver.play(batch)
-            self._receipt, receipt.accepted = None, max(0, sum(map(len, batches)) - receipt.rejected)
+                receipt.accepted += len(batch)
+            self._receipt, receipt.accepted = None, receipt.accepted - receipt.rejected
             if sender:
                 brief = vars(receipt) | {"errors": receipt.errors[:_ERRORS_REMEMBERED]}
                 self._remember(key, {"batch": number, "receipt": brief})
@@ -108,7 +111,8 @@ class Service:
             fields = {field: str(type_) for field, type_ in wire.schema.items()}
             kind = plan.nodes[name].operator.entry.type
             nodes.append({"name": name, "type": kind, "carries": wire.kind, "fields": fields})
-        return {"nodes": nodes, "durable": self.driver.durable, "flow": format_flow(plan.flow)}
+        source = {"flow": format_flow(plan.flow), "file": str(Path(plan.flow.file).absolute())}
+        return {"nodes": nodes, "durable": self.driver.durable} | source
 
     def status(self) -> dict[str, Any]:
         driver, app = self.driver, self.driver.app

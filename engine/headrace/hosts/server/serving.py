@@ -90,6 +90,7 @@ async def _serve(
             access_log=None,
             handler_cancellation=True,  # so that a reader that goes is noticed while nothing comes out
             auto_decompress=False,
+            max_line_size=2**18,  # a wide file's header comes in the address
             shutdown_timeout=1,
         )
         try:

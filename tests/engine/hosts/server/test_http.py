@@ -1,6 +1,7 @@
 """The HTTP interface, as any client would use it."""
 
 import json
+import random
 import shutil
 import socket
 import subprocess
@@ -72,7 +73,7 @@ def test_bad_requests_are_refused_and_the_server_goes_on(server):
     for path in ("/enqueue/In?format=xml", "/enqueue/In?batch=1", "/enqueue/In?line=x", "/enqueue/In?header=p,q"):
         assert request(server, "POST", path, b"1,a\n")[0] == 400
     status, text = request(server, "POST", "/enqueue/In", Content_Length=str(MAX_BODY_BYTES + 1))
-    assert (status, "32 MiB" in text) == (413, True)
+    assert (status, "16 MiB" in text) == (413, True)
     for body in (b"", b"\n", b"\0\0\0", b'"', b"n,text\n", b"\0" * 5000, b"[" * 100_000):
         for path in ("/enqueue", "/enqueue/In", "/enqueue?format=json", "/enqueue/In?format=json"):
             assert request(server, "POST", path, body)[0] == 200
@@ -121,3 +122,36 @@ def test_tls(processes, tmp_path):
     assert processes.run("enqueue", "In", "-u", url, "--tls-ca", certificate, typed="7\n").returncode == 0
     assert headrace("shutdown", "-u", url, "--tls-ca", certificate).status == 0
     assert list(lines) == [b"7\n"]
+
+
+def test_no_line_can_stop_a_server(processes, tmp_path):
+    schema = "n: int, text: string(5), t: timestamp, l: list(double), b: bool"
+    server = processes.serve(echo_flow(tmp_path, schema, "time_field: t"), "--state", tmp_path / "state")
+    cells = [
+        "1",
+        "null",
+        "",
+        '"',
+        '""',
+        "1e999",
+        "9" * 5000,
+        '"\\ud800"',
+        "é",
+        "\0",
+        "[",
+        "[1]",
+        "{}",
+        "true",
+        "\r",
+        "In",
+    ]
+    chance, client, lines = random.Random(1), server.client(), server.client().dequeue()
+    for batch in range(120):
+        rows = [chance.choices(cells, k=chance.choice([1, 5, 5, 5, 6])) for _ in range(chance.choice([1, 3, 60]))]
+        form, format_ = chance.choice([("%s", "csv"), ("[%s]", "json"), ('{"stream": "In", "row": [%s]}', "json")])
+        body = "\n".join(form % ",".join(row) for row in rows) + '\n{"n": "\\ud800", "t": 1}'
+        receipt = client.enqueue(chance.choice(["In", ""]), body.encode(), format=format_, sender="me", batch=batch)
+        assert receipt["rejected"] > 0 <= receipt["accepted"]
+    assert client.enqueue("In", b"7,fine,2030-01-01,[],true")["accepted"] == 1
+    client.shutdown()
+    assert b"".join(lines).endswith(b"Out,7,fine,2030-01-01T00:00:00Z,[],true\n")

@@ -1,0 +1,40 @@
+"""Whatever an operator holds comes back from a checkpoint, on the other tier too."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import headrace as hr
+from headrace.flow.file import load_flow
+from headrace.samples import GUIDE, load_guide
+
+# Closing completes a tick, so a flow with one would differ.
+APPS = sorted((Path(__file__).parents[4] / "samples").glob("*/*.flow.yaml"))
+UNTICKED = [app for app in APPS if app.with_name(GUIDE).exists() and not load_flow(app).tick]
+pytestmark = pytest.mark.filterwarnings("ignore::headrace.Notice")
+
+
+def walk(app, steps, seen, **options):
+    with hr.start(app, clock=0, on_error=lambda rejection: seen.append(rejection.cause), **options) as running:
+        for name, node in hr.load(app).nodes.items():
+            if node.operator.entry.type == "output":
+                running.subscribe(name, seen.append)
+        for step in steps:
+            if step.row:
+                running.send(step.stream, list(step.row), "-" if step.delete else "+")
+            elif step.advance:
+                running.advance(step.advance)
+
+
+@pytest.mark.parametrize("second", ["python", pytest.param("native", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("sample", UNTICKED, ids=lambda app: app.parent.name)
+def test_a_sample_restarted_after_every_step(tmp_path, sample, second):
+    shutil.copytree(sample.parent, folder := tmp_path / "copy", ignore=shutil.ignore_patterns("*.state", "*.sqlite*"))
+    app, steps = folder / sample.name, load_guide(folder / GUIDE).steps
+    walk(app, steps, whole := [])
+    seen = []
+    for number, step in enumerate(steps):
+        walk(app, [step], seen, state=tmp_path / "state", fresh=not number, engine=("python", second)[number % 2])
+    assert whole
+    assert seen == whole
