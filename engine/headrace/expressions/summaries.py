@@ -10,7 +10,16 @@ from headrace.expressions.scope import Expression, Fields
 from headrace.expressions.syntax import Tree
 from headrace.kernel.code import Code, Module, Value, stored
 from headrace.kernel.forest import TreeNode
+from headrace.kernel.links import NOTHING
 from headrace.kernel.state import Record, Struct
+
+_TRACING = (  # a line for each method of a summary
+    "self.origin = 0",
+    f"self.origin = {NOTHING}",
+    "self.origin = links.both(self.origin, row.origin)",
+    "self.origin = links.both(self.origin, other.origin)",
+    "self.origin = links.without(self.origin, row.origin)",
+)
 
 
 class Summary(Struct):
@@ -65,7 +74,7 @@ class Summaries:
             "merge(self, other)",
             "remove(self, row)",
         ]
-        methods: list[list[str]] = [[] for _ in heads]
+        methods: list[list[str]] = [[line] if module.traced else [] for line in _TRACING]
         values = arguments.read("row")
         for use in uses.values():
             if (use.keeping, use.trees) not in self._places:
@@ -104,8 +113,12 @@ class Summaries:
         probing = f"if not ({skip}): {bags}.probe.v0 = {fed}; {bags}"
         return [made, f"{bags}.fell({held})", f"{probing}.count_in({held})", "", f"{probing}.count_out({held})"]
 
-    def results(self, code: Code, summary: str, uses: Mapping[str, Use]) -> dict[str, Value]:
-        """Each function's value, under the key where its expression looks for it."""
+    def results(self, code: Code, summary: str, uses: Mapping[str, Use], size: str = "-1") -> dict[str, Value]:
+        """Each function's value, under the key where its expression looks for it.
+
+        `size` is how many rows it sums up, where that is known: an explanation can then tell when it has them all.
+        """
+        code.rests_on(f"links.summed({summary}.origin, {size})")
         results = {}
         for key, use in uses.items():
             field, bags = self._places[use.keeping, use.trees]

@@ -17,8 +17,9 @@ _LONGEST_RUN = 20  # of operators written into one function; compile time grows 
 _FRAMES_PER_NODE = 12
 
 
-def build_program(plan: Plan) -> Program:
-    module = Module(plan.tick, plan.flow.seed)
+def build_program(plan: Plan, traced: bool = False) -> Program:
+    """A traced kernel takes up the plain one's snapshots, and has a tap on every wire."""
+    module = Module(plan.tick, plan.flow.seed, build_program(plan) if traced else None)
     program = module.program
     sites: dict[str, Site] = {}
     depths: dict[str, int] = {}

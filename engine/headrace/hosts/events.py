@@ -68,7 +68,7 @@ def events_batch(driver: Driver, events: Sequence[Any], origin: Callable[[int], 
                 signs[stream].append(sign)
         except (ValueError, HeadraceError) as error:
             refused[entry] = (stream, str(error))
-    tables = {name: _record_batch(rows[name], declared.types) for name, declared in driver.inputs.items()}
+    tables = {name: record_batch(rows[name], declared.types) for name, declared in driver.inputs.items()}
     return Batch(tables, sources, times, {name: np.array(each) for name, each in signs.items()}, refused, origin)
 
 
@@ -90,6 +90,6 @@ def _read_time(value: Any) -> Any:
         raise ValueError(f"at: {error}") from None
 
 
-def _record_batch(rows: Sequence[Sequence[Any]], schema: Schema) -> pa.RecordBatch:
+def record_batch(rows: Sequence[Sequence[Any]], schema: Schema) -> pa.RecordBatch:
     columns = [to_array([row[index] for row in rows], type_) for index, type_ in enumerate(schema.values())]
     return pa.RecordBatch.from_arrays(columns, schema=arrow_schema(schema))

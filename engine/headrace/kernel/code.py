@@ -8,8 +8,10 @@ from itertools import count
 from typing import Any, TypeVar
 
 from headrace.kernel.driver import Clock, Driver, Host
+from headrace.kernel.links import NOTHING, Links
 from headrace.kernel.program import Handler, Machine, Program
 from headrace.kernel.state import Record, Struct, mix
+from headrace.values.problems import HeadraceError
 from headrace.values.types import Kind, Type
 from headrace.values.wires import PLUS
 
@@ -50,15 +52,21 @@ def stored(record: str, types: Iterable[Type]) -> list[Value]:
     return [Value(f"{record}.v{number}", f"{record}.n{number}", type_) for number, type_ in enumerate(types)]
 
 
+class TraceTooLong(HeadraceError):
+    pass
+
+
 class Module:
     """The kernel being written. Each definition is run as soon as it is whole, so state can hold it."""
 
-    def __init__(self, tick: int, seed: int) -> None:
+    def __init__(self, tick: int, seed: int, traced: Program | None = None) -> None:
+        """Given a program as `traced`, it is a variant of that one which writes down what it does."""
+        self.traced = traced
         host, clock = Host(), Clock(tick)
         self.program = Program(host, clock, Driver(host, clock))
         self.seed = seed
         self._numbers = count()
-        self._records: dict[tuple[tuple[type, ...], tuple[int, ...]], type[Record]] = {}
+        self._records: dict[tuple[tuple[type, ...], tuple[int, ...], int], type[Record]] = {}
         self._constants = Struct()
         self._shared: dict[str, Any] = {}
         self._names: dict[int, str] = {}
@@ -68,6 +76,17 @@ class Module:
         for name, part in (own | {"constants": self._constants}).items():
             self.program.namespace[name] = self.program.parts["", name] = part
         self._constants.__dict__["no_text"] = ""
+        if traced:
+            self.program.links = self.program.namespace["links"] = self.program.parts["", "links"] = Links(host)
+            self.program.links.overflow = self.handler(_give_up_tracing)
+
+    def hand(self, node: str) -> str:
+        """Where a traced kernel keeps the link of the row that a node has in hand."""
+        hands = self.program.hands
+        if self.program.links and node not in hands:
+            hands[node] = self.fresh("hand")
+            setattr(self.program.links, hands[node], NOTHING)
+        return f"links.{hands.get(node)}"
 
     def fresh(self, prefix: str) -> str:
         return f"{prefix}{next(self._numbers)}"
@@ -115,24 +134,39 @@ class Module:
         self.program.handlers.append(handler)
         return len(self.program.handlers) - 1
 
-    def record(self, types: Iterable[Type], descending: tuple[int, ...] = ()) -> type[Record]:
-        """`descending` numbers the fields that `compare` takes the other way round. Null still sorts last."""
-        held = tuple(type(type_.zero) for type_ in types), descending
+    def record(
+        self, types: Iterable[Type], descending: tuple[int, ...] = (), extras: Sequence[Type] = ()
+    ) -> type[Record]:
+        """`descending` numbers the fields that `compare` takes the other way round. Null still sorts last.
+
+        `extras` are further fields, for tracing, which play no part in comparing.
+        """
+        kinds = tuple(type(type_.zero) for type_ in (*types, *extras))
+        held = kinds, descending, len(kinds) - len(extras)
         if held not in self._records:
-            name = self.fresh("Record")
-            self._records[held] = self.define(name, [f"class {name}(Record):", *_record_methods(*held)])
+            name, methods = self.fresh("Record"), _record_methods(*held, traced=bool(self.traced))
+            self._records[held] = self.define(name, [f"class {name}(Record):", *methods])
         return self._records[held]
 
 
-def _record_methods(held: Sequence[type], descending: Sequence[int]) -> Iterator[str]:
+def _give_up_tracing(machine: Machine, first: int, second: int) -> None:
+    raise TraceTooLong("this input gives too many rows to trace")
+
+
+def _record_methods(held: Sequence[type], descending: Sequence[int], compared: int, *, traced: bool) -> Iterator[str]:
     methods: dict[str, list[str]] = {"__init__(a)": [], "copy(a, b)": [], "equals(a, b)": [], "compare(a, b)": []}
     digest = ["h = 0"]
+    if traced:
+        methods["__init__(a)"].append("a.origin = 0")
+        methods["copy(a, b)"].append("a.origin = b.origin")
     for number, kind in enumerate(held):
         a, b, a_null, b_null = f"a.v{number}", f"b.v{number}", f"a.n{number}", f"b.n{number}"
         differs = f"({a} != {b} and ({a} == {a} or {b} == {b}))" if kind is float else f"{a} != {b}"
         greater = f"{a} > {b} or {a} != {a}" if kind is float else f"{a} > {b}"
         methods["__init__(a)"].append(f"{a} = {kind()!r}; {a_null} = False")
         methods["copy(a, b)"].append(f"{a} = {b}; {a_null} = {b_null}")
+        if number >= compared:
+            continue
         methods["equals(a, b)"].append(f"if {differs} or {a_null} != {b_null}: return False")
         methods["compare(a, b)"].append(f"if {a_null} != {b_null}: return 1 if {a_null} else -1")
         after = -1 if number in descending else 1
@@ -153,6 +187,7 @@ class Code:
         self.give_up = give_up  # the statement that abandons the row
         self.reporting = YES  # when to report that; a row that was rejected on entering a relation leaves in silence
         self.time = "clock.now"  # of the row in hand
+        self.behind = ""  # in a traced kernel, the link of what its results rest on, once that has been said
         self._lines: list[str] = []
         self._depth = 1
 
@@ -163,8 +198,9 @@ class Code:
     def block(self, head: str) -> Iterator[None]:
         self.line(f"{head}:")
         self._depth += 1
-        start = len(self._lines)
+        start, behind = len(self._lines), self.behind
         yield
+        self.behind = behind
         if len(self._lines) == start:
             self.line("pass")
         self._depth -= 1
@@ -182,6 +218,17 @@ class Code:
     def store(self, record: str, values: Iterable[Value]) -> None:
         for number, value in enumerate(values):
             self.line(f"{record}.v{number} = {value.code}; {record}.n{number} = {value.null}")
+        if self.module.traced:
+            self.line(f"{record}.origin = {self.behind or self.hand}")
+
+    @property
+    def hand(self) -> str:
+        return self.module.hand(self.node)
+
+    def rests_on(self, *links: str) -> None:
+        """Say what lies behind the rows that it stores or sends from here on, such as `record.origin` or `hand`."""
+        for link in links if self.module.traced else ():
+            self.behind = self.let(f"links.both({self.behind}, {link})" if self.behind else link)
 
     def reject_if(self, condition: str, cause: Cause, first: str = "0", second: str = "0") -> None:
         """Send the row to the error stream and abandon it. A `cause` that is a function is given the two integers."""

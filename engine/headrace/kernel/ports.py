@@ -1,10 +1,9 @@
 """How rows enter a kernel from columns, and leave it into columns."""
 
 from headrace.kernel.code import Code, Row
-from headrace.kernel.program import Machine, Port
+from headrace.kernel.program import Port
 from headrace.kernel.site import Receiver, Site
-
-OUTPUT_ROWS = 65_536  # an output that holds this many is drained, even in the middle of a tuple
+from headrace.kernel.taps import append_row, open_port
 
 
 def read_input(site: Site, code: Code) -> None:
@@ -26,32 +25,9 @@ def read_input(site: Site, code: Code) -> None:
 
 
 def write_output(site: Site, name: str = "") -> Receiver:
-    wire = site.inputs[0]
-    port = site.module.program.outputs[name or site.node] = Port(wire, list(wire.schema))
-    state = site.state("port", port)
-
-    def make_room(machine: Machine, capacity: int, _: int) -> None:
-        if capacity >= OUTPUT_ROWS:
-            machine.listener.drain()
-            return
-        for column in port.columns():
-            machine.grow(column, max(16, 4 * capacity))
-
-    request = site.module.handler(make_room)
-
     def receive(code: Code, _: int, row: Row) -> None:
-        code.line(f"if {state}.count == len({state}.signs): host.ask({request}, {state}.count, 0)")
-        index = code.let(f"{state}.count")
-        code.line(f"{state}.count = {index} + 1")
-        for number, value in enumerate(row.fields.values()):
-            code.line(f"{state}.c{number}.values[{index}] = {value.code}")
-            code.line(f"{state}.c{number}.nulls[{index}] = {value.null}")
-        if wire.relation:
-            code.line(f"{state}.signs[{index}] = {row.sign}")
-        with code.block("if host.stamps"):
-            code.line(f"{state}.entries[{index}] = clock.entry")
-            code.line(f"{state}.times[{index}] = clock.now")
-            code.line(f"{state}.order[{index}] = host.emitted")
+        append_row(code, site.node, name or site.node, site.inputs[0], row, "host.emitted")
         code.line("host.emitted += 1")
 
+    open_port(site.module, site.node, name or site.node, site.inputs[0])
     return receive

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from headrace.kernel.driver import Clock, Driver, Host
+from headrace.kernel.links import Links
 from headrace.kernel.state import Rows, Scratch, Struct, Transient
+from headrace.kernel.stories import Story
 from headrace.values.types import Type
 from headrace.values.wires import Wire
 
@@ -137,6 +139,11 @@ class Program:
     catchers: dict[str, Callable[[Machine, str], None]] = field(default_factory=dict)  # of nodes with an error port
     clock_users: set[str] = field(default_factory=set)  # the nodes whose results depend on the clock
     python_only: str = ""  # why it cannot be compiled
+    keepings: list[list[str]] = field(default_factory=list)  # the fields of each `Site.keeping`, in the order asked
+    links: Links | None = None  # only a traced kernel has them
+    hands: dict[str, str] = field(default_factory=dict)  # of each node, the field of `links` for what it has in hand
+    replaying: bool = False  # so that an operator with an effect outside the flow can hold it back
+    stories: dict[str, Story] = field(default_factory=dict)  # of the nodes that hold state
 
 
 ENTRIES = {"play": 4, "advance": 1, "start": 1, "end_steps": 0, "finish": 0}  # each takes this many integers

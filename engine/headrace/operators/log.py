@@ -40,6 +40,8 @@ class Log(Operator):
         state = site.state("logged", logged)
 
         def write(machine: Machine, time: int, _: int) -> None:
+            if site.module.program.replaying:
+                return
             cells = []
             for number, (name, type_) in enumerate(wire.schema.items()):
                 raw, null = (machine.get(logged.row, f"{part}{number}") for part in "vn")

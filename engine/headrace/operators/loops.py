@@ -83,7 +83,7 @@ class Loop:
             f"stopped the loop from {sources}: one input sent over {most_turns:,} tuples round it (`most_turns`)"
         )
         self._queue = LoopQueue(program.host, program.clock, union.record(union.outputs[0]), most_turns, runaway)
-        self._state = union.state("loop", self._queue)
+        self._state = union.module.part(union.node, "loop", self._queue)
         union.timers.append(Timer(self._state, drains=True))
 
     def receiver(self) -> Receiver:

@@ -51,6 +51,7 @@ class Partition(Operator):
             site.on_step_end.append(f"{state}.open = False")
 
             def receive(code: Code, _: int, row: Row) -> None:
+                code.rests_on(code.hand)
                 for key in [widen(code, key.write(code, row.fields), type_) for key in keys]:
                     with code.block(f"if not {key.null}"):
                         code.store(f"{state}.key", [key])

@@ -8,7 +8,7 @@ from decimal import Decimal
 from headrace.kernel.code import Code, Value
 from headrace.values.cells import to_brief_text
 from headrace.values.problems import refuse, shorten, unknown, within
-from headrace.values.times import NUMBER, parse_interval
+from headrace.values.times import NUMBER, SECOND, format_seconds, parse_interval
 from headrace.values.types import DOUBLE, LONG, TIMESTAMP, Schema, Type
 
 FURTHEST_POSITION = 4 * 10**18
@@ -61,6 +61,16 @@ class Scale:
         beyond = f"not abs(float({value.code}) * {per_unit}) < {FURTHEST_POSITION}"
         code.reject_if(beyond, f"`{self.field}` is NaN or too far from zero, so the tuple has no place in a window")
         return code.call(position_of, value.code, per_unit) if self.type.is_floating else value.code
+
+    @property
+    def unit(self) -> int:
+        """Positions to a second, or to 1."""
+        return SECOND if self.type.is_time else self.per_unit
+
+    def brief(self, position: int) -> str:
+        """As `show`, except that a time near the epoch is seconds, as it was typed."""
+        near = self.type == TIMESTAMP and abs(position) < 365 * 86_400 * SECOND
+        return format_seconds(position) if near else self.show(position)
 
     def show(self, position: int) -> str:
         try:

@@ -8,6 +8,7 @@ from headrace.kernel.program import Status
 from headrace.kernel.site import Emitter, Receiver, Site
 from headrace.kernel.state import Record, Rows, Struct, reserve
 from headrace.kernel.tables import Keyed, KeyedRow, Touched
+from headrace.kernel.taps import gather
 from headrace.operators.operator import Stage, grows_for_ever
 from headrace.operators.schemas import conformed, merged_schema
 from headrace.values.problems import plural
@@ -83,6 +84,7 @@ def tallied_stage(
         def receive(code: Code, port: int, row: Row) -> None:
             code.store(f"{state}.tallies.probe", conformed(code, row, schema).fields.values())
             code.line(f"{state}.change({port}, {row.sign})")
+            gather(code, f"{state}.tallies")
 
         return receive
 

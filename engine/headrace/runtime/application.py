@@ -1,6 +1,6 @@
 """A running flow. It never reads the wall clock and starts no thread, so its results depend on its input alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import TracebackType
 from typing import Any, Self
 
@@ -39,11 +39,12 @@ class Application:
         *,
         engine: Engine = "auto",
         stamps: bool = True,
+        traced: bool = False,
     ) -> None:
         self.plan = plan
         self._on_output = on_output
         self._on_reject = on_reject
-        self._program = program = build_program(plan)
+        self._program = program = build_program(plan, traced)
         program.host.stamps = program.initial["", "host", "stamps"] = stamps
         self._sources = {name: number for number, name in enumerate(program.inputs)}
         self._read_fields = {
@@ -53,6 +54,7 @@ class Application:
         self._describe: Callable[[int], tuple[str, Any]] = lambda _: ("", None)  # an entry's origin and fields
         self._refusals: list[Rejection] = []  # of the batch in hand, the last first
         self._drained = 0
+        self._witness: Callable[..., None] | None = None
         self._interrupted = self._over = False
         self.started = False
         self.tiers = Tiers(plan.flow, program, self, engine)
@@ -71,17 +73,27 @@ class Application:
         """Make the call that is running, and every later one, raise `Stopped`."""
         self._interrupted = True
 
+    def watch(self, witness: Callable[..., None]) -> None:
+        """After each move, `witness` is given the name of the method and its arguments."""
+        self._witness = witness
+
+    def _tell(self, *move: Any) -> None:
+        if self._witness:
+            self._witness(*move)
+
     # Input
 
     def start(self, time: int) -> None:
         """Set the clock. Otherwise the first time given does, or the first row without one sets it to 0."""
         self.started = True
         self._run("start", time)
+        self._tell("start", time)
 
     def advance(self, time: int) -> None:
         """Move the clock forward, firing each timer at its own deadline."""
         if self.started:
             self._run("advance", time)
+            self._tell("advance", time)
         else:
             self.start(time)
 
@@ -96,9 +108,15 @@ class Application:
         machine.set(port, "count", 0)
         self._describe = lambda _: ("", _python_row(port, row))
         self._run("play", 1, self._sources[stream], 0, 0)
+        if self._witness:
+            self._witness("send", stream, row, sign)
         self.tiers.note(1)
 
     def play(self, batch: Batch) -> None:
+        for part in self._playing(batch):
+            self._tell("play", part)
+
+    def _playing(self, batch: Batch) -> Iterator[Batch]:
         for part in self.tiers.parts_of(batch):
             if not self.started:
                 self.start(0 if part.times is None else int(part.times[0]))
@@ -111,17 +129,20 @@ class Application:
             ]
             first = next((self._sources[name] for name in part.rows), NO_SOURCE)
             self._run("play", len(part), first, part.sources is not None, part.times is not None)
+            yield part
 
     def load(self, batch: Batch) -> None:
         """Play reference data, whose rows do not count as entries."""
         entries = self.entries
-        self.play(batch)
-        self.tiers.machine.set(self._program.clock, "entry", entries)
+        for part in self._playing(batch):
+            self.tiers.machine.set(self._program.clock, "entry", entries)
+            self._tell("load", part)
 
     def complete_tick(self) -> None:
         """Where a step is a tick, end the current one: no more input will come for it."""
         if self.plan.tick:
             self._run("end_steps")
+            self._tell("complete_tick")
 
     def finish(self) -> dict[str, str]:
         """End the input, closing the windows that a field or time bounds. It gives what each node still holds."""
@@ -129,9 +150,16 @@ class Application:
         self._describe = lambda _: ("the end of input", None)
         self._run("finish")
         self._over = True
+        self._tell("finish")
         return {node: status.text for node, status in self.statuses().items() if status.unfinished}
 
     # Inspection
+
+    def reveal(self) -> None:
+        """Have a traced kernel emit its open windows, to its taps alone. It then needs a restore."""
+        self._over = False
+        self._run("reveal")
+        self._over = True
 
     @property
     def now(self) -> int:
@@ -198,7 +226,7 @@ class Application:
 
     def drain(self) -> None:
         machine, host = self.tiers.machine, self._program.host
-        if (emitted := machine.get(host, "emitted")) != self._drained:
+        if (emitted := machine.get(host, "emitted")) != self._drained or self._program.links:
             self._drained = emitted
             outputs = [(name, port, machine.get(port, "count")) for name, port in self._program.outputs.items()]
             self._on_output([self._unload(*output) for output in outputs if output[2]])

@@ -79,6 +79,22 @@ class Batch:
                 lambda entry, start=start: self.origin(start + entry),  # type: ignore[misc]
             )
 
+    def between(self, start: int, stop: int) -> "Batch":
+        """The entries from one up to another."""
+        if (start, stop) == (0, len(self)):
+            return self
+        spans = dict.fromkeys(self.rows, slice(start, stop))
+        for number, name in enumerate(self.rows if self.sources is not None else ()):
+            spans[name] = slice(*(np.count_nonzero(self.sources[:end] == number) for end in (start, stop)))  # type: ignore[index]
+        return Batch(
+            {name: rows[spans[name]] for name, rows in self.rows.items()},
+            None if self.sources is None else self.sources[start:stop],
+            None if self.times is None else self.times[start:stop],
+            {name: signs[spans[name]] for name, signs in self.signs.items()},
+            {entry - start: why for entry, why in self.refused.items() if start <= entry < stop},
+            lambda entry: self.origin(start + entry),
+        )
+
     def row_at(self, entry: int) -> tuple[str, int] | None:
         """An entry's input, and its index among that input's rows."""
         if self.sources is None:

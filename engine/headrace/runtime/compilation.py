@@ -73,11 +73,11 @@ class Compilation:
             self._object_code = _unsealed(self._digest, _cache_path(_toolchain(), self._digest).read_bytes())
         if not self._object_code:
             try:
-                self._launch(flow)
+                self._launch(flow, bool(program.links))
             except OSError as error:
                 raise CompilerFailed(f"the compiler could not start: {error}") from None
 
-    def _launch(self, flow: Flow) -> None:
+    def _launch(self, flow: Flow, traced: bool) -> None:
         # Files, not pipes, so that neither process ever waits for the other to read.
         self._output, self._messages = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryFile() as text:
@@ -88,6 +88,7 @@ class Compilation:
                 "-P",
                 "-m",
                 "headrace.runtime.compiler",
+                *(["traced"] if traced else []),
             ]  # -P: import nothing from the user's folder
             self._child = subprocess.Popen(command, stdin=text, stdout=self._output, stderr=self._messages)
 

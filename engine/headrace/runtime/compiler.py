@@ -12,7 +12,7 @@ from headrace.runtime.compilation import BOUNDS_CHECK, sealed
 
 
 def main() -> None:
-    program = build_program(check_flow(pickle.load(sys.stdin.buffer)))
+    program = build_program(check_flow(pickle.load(sys.stdin.buffer)), "traced" in sys.argv)
     sys.setrecursionlimit(1_000_000)  # translation follows every call on a tuple's way
     object_code = compile_program(program, bounds_check=bool(os.environ.get(BOUNDS_CHECK)))
     sys.stdout.buffer.write(sealed(program, object_code))

@@ -48,6 +48,7 @@ class Axis(Struct):
         self.fills_gaps = False  # whether empty windows are emitted too
         self.calendar = Calendar()
         self.longest_jump = NEVER
+        self.number = 0  # among the dimensions, from 1
         self.late = self.leapt = 0  # the requests that reject a tuple
 
         self.progress = Progress()

@@ -16,6 +16,7 @@ from headrace.kernel.state import NEVER
 from headrace.operators.aggregate.axis import Axis
 from headrace.operators.aggregate.dimension import Dimension
 from headrace.operators.aggregate.panes import Panes
+from headrace.operators.aggregate.telling import Teller, TracedPanes, TracedWindows
 from headrace.operators.aggregate.windows import CLOSE, EMIT, MOST_WINDOWS, Windows
 from headrace.operators.scales import Scale
 from headrace.values.problems import plural, refuse
@@ -106,10 +107,13 @@ class CheckedAggregate:
         arguments = Arguments(module, self.uses)
         summaries = Summaries(module, site.node, self.uses, arguments)
         key = module.record(expression.type for expression in self.keys.values())
-        keeper = Panes if self._shares_panes(axes) else Windows
+        panes, windows = (TracedPanes, TracedWindows) if module.traced else (Panes, Windows)
+        keeper = panes if self._shares_panes(axes) else windows
         windowing = keeper(module.program.host, module.program.clock, axes, key, arguments.record(), summaries.blank)
         state = site.state("windows", windowing)
-        windowing.emit = self._emit(site, state, summaries).define("key", "summary")
+        site.tell((teller := Teller(self.dimensions, axes, state)).story())
+        site.on_reveal += [f"{state}.reveal()"] if module.traced else []
+        windowing.emit = self._emit(site, state, summaries, teller).define("key", "summary")
         if isinstance(windowing, Windows):
             windowing.verdict = self._verdict(site, state, summaries).define("number", "key", "summary")
             windowing.crowded = site.rejection(_CROWDED)
@@ -124,14 +128,15 @@ class CheckedAggregate:
         def receive(code: Code, _: int, row: Row) -> None:
             for number, dimension in enumerate(self.dimensions):
                 dimension.store_position(code, row, f"{state}.axes[{number}]")
-            code.store(
-                f"{state}.groups.probe", [expression.write(code, row.fields) for expression in self.keys.values()]
-            )
+            group = [expression.write(code, row.fields) for expression in self.keys.values()]
+            code.store(f"{state}.groups.probe", group)
+            teller.note_arrival(code, group)
             arguments.store(code, row.fields, f"{state}.arguments")
             late = code.let(f"{state}.late") if windowing.diverts else ""
             code.line(f"{state}.arrive()")
             if late:
                 code.line(f"if {state}.late == {late}: return")
+                code.rests_on(code.hand)
                 site.pass_on(code, row, 1)
 
         return receive
@@ -146,10 +151,11 @@ class CheckedAggregate:
             readable |= dimension.bounds(code, f"{state}.axes[{number}]")
         return readable
 
-    def _emit(self, site: Site, state: str, summaries: Summaries) -> Code:
+    def _emit(self, site: Site, state: str, summaries: Summaries, teller: Teller) -> Code:
         code = site.code()
         window = self._window(code, state, summaries, self.field_uses)
         fields = {name: expression.write(code, window) for name, expression in self.fields.items()}
+        teller.note_window(code, list(self._stored_keys().values()))
         site.pass_on(code, Row(self._stored_keys() | fields))
         return code
 

@@ -32,6 +32,8 @@ class Windowing(Struct, Generic[G]):
         self.host = host
         self.clock = clock
         self.axes = axes
+        for number, axis in enumerate(axes, 1):
+            axis.number = number
         self.groups = Keyed(group)
         self.arguments = arguments
         self.arrivals = 0

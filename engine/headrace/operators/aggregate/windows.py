@@ -21,7 +21,7 @@ class Window(Struct):
         self.previous = 0
         self.group = 0
         self.opened = 0
-        self.closing = False
+        self.closing = 0  # the number of the dimension that closes it, or -1 for a timeout
         self.owes_row = False  # on closing
 
 
@@ -118,7 +118,7 @@ class Windows(Windowing[Group]):
         row = self.windows.rows[window]
         self.opened += 1
         row.group, row.opened, row.previous, row.next = group, self.opened, owner.last, 0
-        row.closing = row.owes_row = False
+        row.closing, row.owes_row = 0, False
         if owner.last:
             self.windows.rows[owner.last].next = window
         else:
@@ -146,28 +146,28 @@ class Windows(Windowing[Group]):
             row = self.windows.rows[window]
             if self.judge(window) and not row.owes_row:
                 self.show(window)
-            closing = closing or row.closing
+            closing = closing or row.closing != 0
             window = row.next
         if closing:
             self.close_marked(group)
 
-    def judge(self, window: int) -> bool:
-        """Mark the window if it is to close, and say whether it is to emit."""
-        row, emits = self.windows.rows[window], False
+    def judge(self, window: int) -> int:
+        """Mark the window if it is to close. It gives the number of a dimension that has it emit, or 0."""
+        row, emits = self.windows.rows[window], 0
         owner = self.groups.rows[row.group]
         for number in range(len(self.axes)):
             axis = self.axes[number]
             if axis.tested and self.holds(window):
                 self.set_shown(window)
                 verdict = self.verdict(number, owner.key, row.summary)
-                emits = emits or verdict & EMIT != 0
+                emits = axis.number if verdict & EMIT else emits
                 if verdict & CLOSE:
                     self.end_span(axis, window, not axis.closes_silently)
             elif axis.counted and not axis.tested:
                 length = owner.count - axis.starts[window]
-                emits = emits or (axis.every != 0 and length % axis.every == 0)
+                emits = axis.number if axis.every and length % axis.every == 0 else emits
                 if length >= axis.size:
-                    row.closing = row.owes_row = True
+                    row.closing, row.owes_row = axis.number, True
         return emits
 
     def end_span(self, axis: Axis, window: int, emits: bool) -> None:
@@ -178,7 +178,7 @@ class Windows(Windowing[Group]):
         while other:
             row = self.windows.rows[other]
             if axis.starts[other] == start:
-                row.closing, row.owes_row = True, row.owes_row or emits
+                row.closing, row.owes_row = axis.number, row.owes_row or emits
             other = row.next
 
     def close_marked(self, group: int) -> None:
@@ -221,7 +221,7 @@ class Windows(Windowing[Group]):
 
     def time_out(self, window: int) -> None:
         row = self.windows.rows[window]
-        row.closing = row.owes_row = True
+        row.closing, row.owes_row = -1, True
         for number in range(len(self.axes)):
             if self.axes[number].timeout == self.timeout and not self.axes[number].advance:
                 self.end_span(self.axes[number], window, True)

@@ -9,6 +9,7 @@ from headrace.kernel.code import Code, Row, Value, either, stored
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.row_store import RowStore
 from headrace.kernel.site import Receiver, Site
+from headrace.kernel.stories import Story
 from headrace.operators.join.meetings import MeetingSide, RememberingSide
 from headrace.operators.join.sides import Side
 from headrace.values.types import Schema
@@ -39,6 +40,7 @@ class CheckedJoin:
         ]
         names = [site.state(side, store) for side, store in zip(SIDES, stores, strict=True)]
         sides = [site.state("side", self._side(site, port, stores)) for port in (0, 1)]
+        site.tell(Story("joined its inputs"))
         site.report(lambda machine: _status(machine, stores))
 
         def receive(code: Code, port: int, row: Row) -> None:
@@ -66,6 +68,7 @@ class CheckedJoin:
     def _emitter(self, site: Site, records: Sequence[str], *parameters: str) -> Callable[..., Any]:
         code = site.code()
         code.reporting, code.time = "sign > 0", "time"
+        code.rests_on(*(f"{record}.origin" for record in records if record))
         pair = self._pair(site, records)
         fields = {name: expression.write(code, pair) for name, expression in self.fields.items()}
         site.emit(code, Row(fields, "sign" if site.outputs[0].relation else str(PLUS), "time"))

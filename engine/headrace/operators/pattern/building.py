@@ -8,6 +8,7 @@ from headrace.expressions.scope import Expression, FieldKey
 from headrace.kernel.code import NO, Code, Row, Value, either, stored
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Receiver, Site
+from headrace.kernel.stories import Story
 from headrace.operators.pattern.criteria import Criteria
 from headrace.operators.pattern.matcher import Matcher
 from headrace.operators.pattern.waiting import Waiting
@@ -51,7 +52,8 @@ class _Builder:
         self.key_types, sought = key_types, iter(self._record("sought", key_types))
         self.sought = [[next(sought) for _ in step.keys] for step in self.criteria.steps]
 
-        waiting = Waiting(module.record([LONG, LONG, *key_types]), module.record(self.slots.values()))
+        origins = [LONG for _ in self.chart.steps if module.traced]  # of the tuples that each step has taken
+        waiting = Waiting(module.record([LONG, LONG, *key_types]), module.record(self.slots.values(), extras=origins))
         self.probe = f"{site.state('waiting', waiting)}.queues.probe"
         self.partition_types = [expression.type for expression in pattern.partitions[0]]
         key, program = module.record(self.partition_types), module.program
@@ -67,6 +69,7 @@ class _Builder:
             site.timer(self.state)
         if not matcher.partitioned:
             site.on_start.append(f"{self.state}.start()")
+        site.tell(Story("completed a match"))
         site.report(lambda machine: _status(machine, matcher))
 
     def _record(self, name: str, types: Sequence[Type]) -> list[Value]:
@@ -82,6 +85,9 @@ class _Builder:
 
     def _held(self) -> dict[Slot, Value]:
         return dict(zip(self.slots, stored("attempt.values", self.slots.values()), strict=True))
+
+    def _origin(self, step: int) -> str:
+        return f"attempt.values.v{len(self.slots) + step}"
 
     def _of_attempt(self) -> dict[FieldKey, Value]:
         held, picks = self._held(), self.criteria.picks
@@ -146,6 +152,8 @@ class _Builder:
         code, held = self.site.code(), self._held()
         for step in self._each_step(code):
             arriving = self._of_tuple(step)
+            if code.module.traced:
+                code.line(f"{self._origin(step)} = links.both({self._origin(step)} if count else -1, {code.hand})")
             for (_, place, field), slot in (item for item in held.items() if item[0][0] == step):
                 if place < 0:
                     _assign(code, slot, arriving[field] if place == -1 else held[step, place + 1, field])
@@ -163,6 +171,8 @@ class _Builder:
 
     def _emit(self) -> Callable[..., Any]:
         code, key = self.site.code(), stored("key", self.partition_types)
+        present = (step for step in range(len(self.chart.steps)) if not self.chart.absences >> step & 1)
+        code.rests_on("-1", *(f"({self._origin(step)} if attempt.filled >> {step} & 1 else -1)" for step in present))
         known = self._of_attempt()
         known.update((name, key[place]) for name, place in self.pattern.key_names.items())
         for test in self.criteria.final:

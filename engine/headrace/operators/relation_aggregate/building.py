@@ -8,6 +8,7 @@ from headrace.expressions.scope import Expression
 from headrace.kernel.code import Code, Row, Value, stored
 from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
+from headrace.kernel.stories import Story
 from headrace.operators.relation_aggregate.functions import GroupFunctions
 from headrace.operators.relation_aggregate.groups import Groups
 from headrace.operators.relation_aggregate.reports import Reports
@@ -28,7 +29,8 @@ class CheckedGroups:
         groups = Groups(site.module.program.clock, site.module.record(key_types), site.record(site.outputs[0]))
         state, functions = self._declare(site, groups)
         code = site.code(give_up="return False")
-        known = dict(zip(self.keys, stored("key", key_types), strict=True)) | functions.results(code, "group")
+        known = dict(zip(self.keys, stored("key", key_types), strict=True))
+        known |= functions.results(code, "group", f"{state}.groups.rows[group].members")
         known = self._computed(code, known)
         code.store(f"{state}.result", [known[name] for name in site.outputs[0].schema])
         code.line(f"return {self.having.write(code, known).code if self.having else True}")
@@ -63,7 +65,8 @@ class CheckedGroups:
             if rows != "both":
                 code.line(f"if {row.sign} {'<' if rows == 'inserted' else '>'} 0: return")
             code.reporting = "True"
-            computed = self._computed(code, {**keys, **row.fields, **functions.results(code, group)})
+            results = functions.results(code, group, f"{state}.groups.rows[{group}].members")
+            computed = self._computed(code, {**keys, **row.fields, **results})
             if self.having:
                 code.line(f"if not {self.having.write(code, computed).code}: return")
             result = [computed[name] if name in self.fields else keys[name] for name in output.schema]
@@ -78,6 +81,7 @@ class CheckedGroups:
         groups.add, groups.emit = functions.on_each("add", "group", "arrival"), site.emitter()
         groups.remove, groups.clear = functions.on_each("remove", "group"), functions.on_each("clear", "group")
         groups.lasting = any(use.lasting for use in self.uses.values())
+        site.tell(Story("recomputed its group"))
         site.on_step_end.append(f"{state}.end_step()")
         site.report(lambda machine: Status(held := machine.get(groups.groups, "held"), plural(held, "group")))
         return state, functions

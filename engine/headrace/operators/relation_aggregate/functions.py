@@ -52,8 +52,9 @@ class GroupFunctions:
             code.line(f"{share.state}.{method}({', '.join(parameters)})")
         return code.define(*parameters)
 
-    def results(self, code: Code, group: str) -> dict[str, Value]:
+    def results(self, code: Code, group: str, members: str) -> dict[str, Value]:
         results: dict[str, Value] = {}
         for share in self._shares:
-            results |= share.summaries.results(code, code.let(f"{share.state}.read({group})"), share.uses)
+            size = "-1" if any(use.lasting for use in share.uses.values()) else members
+            results |= share.summaries.results(code, code.let(f"{share.state}.read({group})"), share.uses, size)
         return results

@@ -7,6 +7,8 @@ from headrace.kernel.code import Code, Row
 from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import NEVER
+from headrace.kernel.stories import Story
+from headrace.kernel.taps import note_arrival
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import CLOCK, COUNT, FINE_DECIMALS, Scale, field_scale, with_unit
 from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, Choice, ListOf, setting
@@ -93,9 +95,18 @@ class Window(Operator):
             site.timer(state)
         site.report(lambda machine: Status(held := machine.get(window.queue, "held"), f"{plural(held, 'row')} held"))
 
+        def awaits(oldest: int, held: int) -> str:
+            if self.by == "rows":
+                return "" if slide else f"the oldest leaves after {plural(size - held + 1, 'more row')}"
+            due = scale.brief(-window.edge(-oldest - size))
+            return f"the oldest leaves when {self.field or 'the clock'} reaches {due}"
+
+        site.tell(Story("", "" if self.by == "rows" else self.field or "clock", scale.brief, scale.unit, None, awaits))
+
         def receive(code: Code, _: int, row: Row) -> None:
             position = scale.position(code, row.fields[self.field]) if self.by == "field" else row.time
-            code.store(f"{state}.partitions.probe", [key.write(code, row.fields) for key in keys])
+            code.store(f"{state}.partitions.probe", group := [key.write(code, row.fields) for key in keys])
+            note_arrival(code, group, position)
             kept.store(code, f"{state}.row", row)
             code.line(f"{state}.arrive({position}, {row.time})")
 
