@@ -120,6 +120,7 @@ class _Builder:
         assert self.query.changes is not None
         with code.block(f"for number in range({self.state}.count)"):
             code.line(f"found = {self.state}.found[number]")
+            code.rests_on("found.old.origin", code.hand)
             known = self.given | self.layout.fields("found.old", *ROW_SIDES)
             self._row(code, self.query.changes, known, "found.old", "found.new")
 
@@ -161,7 +162,9 @@ class _Builder:
     def _emit_rows(self, code: Code) -> None:
         state, fallback = self.state, self.query.results.fallback
         known = self.given | self.layout.fields("old", *ROW_SIDES) | self.layout.fields("new", "new")
-        emit = self._emitter(self.site.code(), known, "old", "new")
+        emitting = self.site.code()
+        emitting.rests_on(emitting.hand, *(["old.origin"] if self.query.operation != "insert" else []))
+        emit = self._emitter(emitting, known, "old", "new")
         with code.block(f"for number in range({state}.count)"):
             code.line(f"{emit}({state}.found[number].old, {state}.found[number].new, sign, time)")
         if fallback is not None:
@@ -180,6 +183,7 @@ class _Builder:
         key_types = [expression.type for expression in results.groups.values()]
         totals = site.state("totals", Totals(module.record(key_types), summaries.blank, arguments.record))
         emitting = site.code()
+        emitting.rests_on(emitting.hand)
         known = self.given | dict(zip(results.groups, stored("total.key", key_types), strict=True))
         known.update(summaries.results(emitting, "total.summary", results.uses).items())
         emit = self._emitter(emitting, known, "total")
@@ -187,6 +191,7 @@ class _Builder:
         with code.block(f"for number in range({self.state}.count)"):
             code.line(f"found = {self.state}.found[number]")
             known = self.given | self.layout.fields("found.old", *ROW_SIDES)
+            code.rests_on("found.old.origin")
             code.store(f"{totals}.groups.probe", [each.write(code, known) for each in results.groups.values()])
             arguments.store(code, known, f"{totals}.arguments")
             code.line(f"{totals}.add(number + 1)")
