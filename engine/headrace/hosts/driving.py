@@ -204,6 +204,11 @@ class Driver:
         return self.app.now if self.latest == NO_TIME else self.latest
 
     @property
+    def has_virtual_time(self) -> bool:
+        """Whether something other than the wall has set the clock."""
+        return self.virtual and self.app.started
+
+    @property
     def next_wake(self) -> int | None:
         """When something may next come out with no more input: a timer, or the results of this tick."""
         timer, tick = self.app.next_timer, self.plan.tick

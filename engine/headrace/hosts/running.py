@@ -16,7 +16,7 @@ def choose_clock(driver: Driver, tracks: Sequence[Track]) -> None:
     if not driver.needs_clock or not (untimed := ", ".join(track.name for track in tracks if not track.timed)):
         return
     users = ", ".join(driver.app.clock_users) or "this flow's tick"
-    if driver.app.started or any(track.timed for track in tracks):
+    if driver.has_virtual_time or any(track.timed for track in tracks):
         driver.on_notice(f"{untimed} has no times, so its rows all arrive at the start")
         return
     driver.on_notice(

@@ -41,6 +41,7 @@ class DurableDriver(Driver):
         self._kept = bool(self._keeping.state or table_nodes(plan))
         self._closing = ExitStack()
         self._depth = self._changes = 0
+        self._wall_reading: int | None = None  # where the last run left the clock, if that was the wall's
         self._replaying = self._sealed = self._due = False
         listeners = (self._take_output, self._take_rejection) if self._kept else (on_output, on_reject)
         super().__init__(plan, *listeners, stamps=stamps or bool(self._kept and plan.tick), **options)
@@ -64,7 +65,8 @@ class DurableDriver(Driver):
         self._replaying = True
         ledger.recover()
         self._replaying = False
-        self.latest, self._tick_has_rows = ledger.notes.get(_CLOCK, (NO_TIME, False))
+        self.latest, self._tick_has_rows, was_virtual = ledger.notes.get(_CLOCK, (NO_TIME, False, True))
+        self._wall_reading = None if was_virtual else self.latest
         ledger.open()
         self.app = cast(Application, Recorded(self._app, self._record))
         if ledger.resumed and ledger.folder:
@@ -76,6 +78,10 @@ class DurableDriver(Driver):
     @property
     def durable(self) -> bool:
         return bool(self.ledger and self.ledger.folder)
+
+    @property
+    def has_virtual_time(self) -> bool:
+        return super().has_virtual_time and self.latest != self._wall_reading
 
     @property
     def table_places(self) -> Mapping[str, tuple[Address, str]]:
@@ -120,7 +126,7 @@ class DurableDriver(Driver):
         self._changes += 1
         for flush in self.before_commit:
             flush()
-        ledger.note({_CLOCK: (self.latest, self._tick_has_rows)})
+        ledger.note({_CLOCK: (self.latest, self._tick_has_rows, self.has_virtual_time)})
         ledger.commit(checkpoint)
         self._due = False
 

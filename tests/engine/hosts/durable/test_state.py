@@ -59,6 +59,32 @@ def test_a_file_is_read_on_from_where_it_was_left(tmp_path):
     assert ("has been replaced" in done.err, stored_totals(tmp_path)) == (True, totals(rows))
 
 
+def test_a_run_on_the_wall_clock_continues_on_it(tmp_path):
+    for name in ("one.csv", "two.csv"):
+        source = written(tmp_path / name, "1,1\n")
+        done = headrace("run", counting_flow(tmp_path), "--input", source, "--state", tmp_path / "state")
+        assert "the wall clock is used" in done.err
+
+
+def test_rows_keep_their_time_of_arrival_through_a_kill(processes, tmp_path):
+    text = """format: 1
+nodes:
+  In: {type: input, schema: {n: int}}
+  Stamped: {type: map, from: In, fields: {at: now(), luck: random()}}
+  Last: {type: window, from: Stamped, by: rows, size: 5}
+  Kept: {type: table_output, from: Last, table: kept}
+"""
+    flow, rows = written(tmp_path / "W.flow.yaml", text), []
+    for count in (1, 2, 3):
+        server = processes.serve(flow)
+        assert query(tmp_path / "W.sqlite", "select * from kept") == rows
+        server.ask("enqueue", "In", b"1")
+        server.process.kill()
+        server.process.wait()
+        rows = query(tmp_path / "W.sqlite", "select * from kept")
+        assert len({row[1] for row in rows}) == len({row[2] for row in rows}) == count
+
+
 def test_a_killed_run_carries_on(processes, tmp_path):
     rows = trades(5000)
     command = ("run", stock_flow(tmp_path, size=10**6), "--input", written(tmp_path / "t.csv", as_lines(rows)))

@@ -4,6 +4,7 @@ import math
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -161,6 +162,15 @@ def test_reference_data_from_a_file_follows_the_file_at_a_restart(tmp_path, engi
     written(tmp_path / "names.csv", "id,name\n1,one\nx,two\n")
     with pytest.raises(hr.HeadraceError, match=r"Names: .*names.csv, line 3"):
         hr.run(flow, ids)
+
+
+def test_the_manuals_example(tmp_path):
+    page = (Path(__file__).parents[4] / "docs" / "database-tables.md").read_text(encoding="utf-8")
+    flow = written(tmp_path / "Prices.flow.yaml", page.split("```yaml")[1].split("```")[0])
+    written(tmp_path / "companies.csv", "symbol,name\nA,Acme\n")
+    hr.run(flow, {"Trades": [["A", 1], ["A", 2]]})
+    assert query(tmp_path / "Prices.sqlite", "select name, price from prices") == [("Acme", 2)]
+    assert query(tmp_path / "Prices.sqlite", "select * from trades") == [("Acme", 1), ("Acme", 2)]
 
 
 def test_reference_data_from_a_table(tmp_path):
