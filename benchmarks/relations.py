@@ -1,12 +1,13 @@
 """Two CQL queries from memory on the native tier, and the cost for each row as their windows grow a hundredfold.
 
-join: two [ROWS n] windows, equal on one of n keys, so that a row meets one row on average whatever n is.
+join: two [ROWS n] windows, equal on a key. Over 1,000 keys, a larger window gives more pairs. With as many keys as
+rows, a row meets one row on average whatever n is, and what grows is the time that the processor waits for memory.
 average: the mean of each of 1,000 keys over a [RANGE] window, at 1,000 rows a second.
 """
 
 import argparse
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -49,22 +50,25 @@ def measure(query: str, batch: Batch) -> tuple[float, int]:
     return min(seconds), sum(counts)
 
 
+def workloads(rows: int) -> Iterator[tuple[str, int, str, Batch]]:
+    for size in 1000, 10_000, 100_000:
+        yield "join, 1,000 keys", size, JOIN, arrivals(rows if size == 1000 else rows // 10, 1000, "RS")
+    for size in 1000, 10_000, 100_000:
+        yield "join, as many keys", size, JOIN, arrivals(rows, size, "RS")
+    for size in 60, 600, 6000:
+        yield "average", size, AVERAGE, arrivals(rows, 1000, "R")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=12_000_000)
-    rows = parser.parse_args().rows
-    print(f"{'query':30}{'rows in a second':>18}{'ns a row':>10}{'against first':>15}{'rows out':>14}")
-    for label, query, sizes in (
-        ("join, ROWS", JOIN, (1000, 10_000, 100_000)),
-        ("average, RANGE", AVERAGE, (60, 600, 6000)),
-    ):
-        first = 0.0
-        for size in sizes:
-            batch = arrivals(rows, size, "RS") if query is JOIN else arrivals(rows, 1000, "R")
-            seconds, out = measure(query.format(size), batch)
-            first = first or seconds
-            figures = f"{rows / seconds:18,.0f}{seconds / rows * 1e9:10.1f}{seconds / first:14.2f}x{out:14,}"
-            print(f"{f'{label} {size:,}':30}{figures}", flush=True)
+    firsts: dict[str, float] = {}
+    print(f"{'':20}{'window':>8}{'rows in a second':>18}{'out for each in':>17}{'ns a row, in or out':>21}")
+    for label, size, query, batch in workloads(parser.parse_args().rows):
+        seconds, out = measure(query.format(size), batch)
+        cost = seconds / (len(batch) + out) * 1e9
+        figures = f"{len(batch) / seconds:18,.0f}{out / len(batch):17.1f}{cost:21.1f}"
+        print(f"{label:20}{size:8,}{figures}{cost / firsts.setdefault(label, cost):7.2f}x", flush=True)
 
 
 if __name__ == "__main__":

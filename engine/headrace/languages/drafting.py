@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from headrace.flow.checking import Plan, check_node
@@ -14,7 +14,7 @@ from headrace.values.problems import FlowError, Problem, SettingPath
 from headrace.values.wires import Wire
 
 
-def unused(stem: str, taken: Any) -> str:
+def unused(stem: str, taken: Container[str]) -> str:
     """The stem, or else the stem with the first number that makes a name not in `taken`."""
     name, number = stem, 1
     while name in taken:
@@ -68,7 +68,6 @@ class Draft:
         self.text = text
         self.nodes: dict[str, Node] = {}
         self.origins: dict[str, Origin] = {}
-        self.warnings: list[Problem] = []
         self._taken: set[str] = set()
         self._shared: dict[str, Source] = {}
         self._operators: dict[str, Operator] = {}
@@ -103,7 +102,6 @@ class Draft:
             raise FlowError(*(self._placed(problem, origin) for problem in error.problems)) from None
         self.nodes[name], self.origins[name], self._operators[name] = node, origin, operator
         self._taken.add(name)
-        self.warnings += [replace(self._placed(each, origin), node=name) for each in self._plan.stages[name].warnings]
         return Source(name)
 
     def wire(self, source: Source) -> Wire:
@@ -116,6 +114,4 @@ class Draft:
         return Flow(dict(self.nodes), file=self.text.file, lines=lines, columns=columns, **settings)
 
     def _placed(self, problem: Problem, origin: Origin) -> Problem:
-        return self.text.problem(
-            origin.reworded(problem.message), origin.offset_of(problem.setting), warning=problem.warning
-        )
+        return self.text.problem(origin.reworded(problem.message), origin.offset_of(problem.setting))

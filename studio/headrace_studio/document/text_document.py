@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QUndoCommand
 
 from headrace.flow.checking import check_flow
-from headrace.flow.feeds import Feed
+from headrace.flow.feeds import Feed, moved_feeds
 from headrace.flow.file import save_feeds
 from headrace.flow.graph import Flow
 from headrace.flow.layout import laid_out
@@ -46,7 +46,11 @@ class TextDocument(Document):
 
     def write(self, path: Path) -> None:
         write_document(path, self.text)
-        save_feeds(self._feeds, path)
+        feeds = moved_feeds(self._feeds, self.path and self.path.parent, path.parent)
+        save_feeds(feeds, path)
+        if feeds != self._feeds:
+            self._feeds = feeds
+            self._translate()
 
     def rewrite(self, label: str, text: str, typing: Hashable = None) -> None:
         """One undo step, which keystrokes with the same `typing` share. The flow follows those at the next pause."""

@@ -1,9 +1,10 @@
 import pytest
 from PySide6.QtWidgets import QApplication, QTableView
 
+from headrace.flow.feeds import Feed
 from headrace.flow.file import load_flow
+from headrace.languages import load_app
 from headrace_studio import theme
-from headrace_studio.text.diagrams import PlanDialog
 from tests.studio.flows import wait_until
 
 TEXT = """REGISTER STREAM S (name CHAR(20), value INTEGER);
@@ -121,7 +122,7 @@ def test_show_and_hide_output_edit_the_text(studio, path):
 def test_a_plan_shows_one_query_s_operators(studio, path):
     hands = studio(path)
     hands.click("Plan of Last")
-    assert list(hands.window.findChild(PlanDialog).view.diagram.nodes) == ["S", "S_Rows1", "Last_Select"]
+    assert list(hands.window.panes.inspection.page.view.diagram.nodes) == ["S", "S_Rows1", "Last_Select"]
 
 
 def test_the_diagram_cannot_be_edited_but_leads_to_the_text(studio, path):
@@ -168,3 +169,12 @@ def test_unsaved_text_is_recovered(studio, path):
     later.come_back()
     later.click("Restore")
     assert (editor(later).text, later.document.path, later.document.modified) == (TEXT + "-- mine", path, True)
+
+
+def test_feeds_are_kept_beside_the_text_and_still_find_their_files_after_save_as(studio, path):
+    hands, moved = studio(path), path.parent / "elsewhere" / "App.cql"
+    hands.document.edit("Bind", hands.flow.with_feed("S", Feed(file="rows.csv")))
+    moved.parent.mkdir()
+    with hands.answering(moved):
+        hands.press("Ctrl+Shift+S")
+    assert (moved.read_text(), load_app(moved).feeds) == (TEXT, {"S": Feed(file="../rows.csv")})

@@ -36,7 +36,7 @@ def translate(text: str, file: str = "") -> Translation:
         replace(each, node=each.node if each.node in draft.nodes else "", output=outputs.get(each.name, ""))
         for each in statements.declarations
     )
-    problems = sorted(dict.fromkeys(problems + draft.warnings), key=lambda each: (each.line, each.column))
+    problems = sorted(dict.fromkeys(problems), key=lambda each: (each.line, each.column))
     return Translation(draft.flow(description=description(app.annotations)), tuple(problems), declarations)
 
 
