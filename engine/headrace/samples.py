@@ -7,6 +7,7 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
+from headrace.languages import load_app
 from headrace.operators.settings import AMOUNT, FLAG, NAME, TEXT, Count, Group, ListOf, Named, setting
 from headrace.values.files import read_document
 from headrace.values.problems import HeadraceError, unknown, within
@@ -55,8 +56,9 @@ class Sample:
 
     @property
     def feeds(self) -> dict[str, Path]:
-        """By the name of the input."""
-        return {path.stem: path for path in sorted(self.app.parent.glob("*.csv"))}
+        """By the name of the input: as the app binds them, or else as the files are named."""
+        bound = {name: self.app.parent / feed.file for name, feed in load_app(self.app).feeds.items() if feed.file}
+        return bound or {path.stem: path for path in sorted(self.app.parent.glob("*.csv"))}
 
     def copy_to(self, parent: Path) -> Path:
         """Copy it into a new folder within `parent`, so that no earlier copy is touched. Gives the copy's app."""
@@ -101,4 +103,4 @@ def sample(name: str) -> Sample:
 
 
 def _is_feed(path: Path) -> bool:
-    return path.suffix == ".csv"
+    return path.name.endswith((".csv", ".feeds.yaml"))

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 
 from headrace.expressions import accumulators
 from headrace.expressions.functions import converted, fits
+from headrace.expressions.library import sets
 from headrace.expressions.library.arithmetic import divide
 from headrace.expressions.library.lenient import wrap_int
 from headrace.expressions.scope import Expression
 from headrace.expressions.syntax import Literal, Tree
 from headrace.kernel.code import NO, Code, Value, either
 from headrace.kernel.forest import Tree as Bag
+from headrace.kernel.host_calls import call_host
 from headrace.values.times import LONGEST
-from headrace.values.types import BOOL, DOUBLE, INTERVAL, LONG, NULL, Type
+from headrace.values.types import BOOL, DOUBLE, INTERVAL, LONG, NULL, STRING, Type
 
 ARRIVAL = "arrival"  # in `Summary.add`, the row's number
 
@@ -119,6 +121,21 @@ def _count_distinct(arguments: Sequence[Expression], trees: Sequence[Tree]) -> U
             tuple(trees),
             lambda _, bag, __: Value(f"{bag}.nodes", NO, LONG),
         )
+    return None
+
+
+@aggregation("set_union(set: string) -> string", "The set of all the members of these sets.")
+def _set_union(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+    def read(code: Code, bag: str, bags: str) -> Value:
+        whole, rank = Value(code.let(code.module.constant(sets.EMPTY)), NO, STRING), code.let("0")
+        with code.block(f"while {rank} < {bags}.size({bag})"):
+            node = code.let(f"{bags}.rows[{bags}.nth({bag}, {rank})]")
+            grown = call_host(code, sets.union, [whole, Value(f"{node}.key.v0", NO, STRING)], STRING, NO)
+            code.line(f"{whole.code} = {grown.code}; {rank} += {node}.copies")
+        return whole
+
+    if _takes(arguments, None) and _takes(arguments, STRING):
+        return Use(STRING, Keeping(Bag, _known), tuple(arguments), tuple(trees), read)
     return None
 
 

@@ -33,6 +33,7 @@ class Host(Struct):
 class Clock(Struct):
     def __init__(self, tick: int) -> None:
         self.now = 0
+        self.began = 0
         self.tick = tick
         self.wake = NEVER  # no timer is due before this
         self.entry = 0  # how many input entries have been read

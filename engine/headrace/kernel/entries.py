@@ -55,7 +55,7 @@ def _fire_first(module: Module, sites: Sequence[Site]) -> Code:
 
 def _start(module: Module, sites: Sequence[Site]) -> Code:
     code = Code(module, "")
-    code.line("clock.now = clock.round_down(time)")
+    code.line("clock.began = clock.now = clock.round_down(time)")
     for site in sites:
         for statement in site.on_start:
             code.line(statement)

@@ -34,6 +34,11 @@ def oldest_first(keys: Sequence[Expression]) -> Leaving:
     return Leaving.ANY_ORDER if keys else Leaving.IN_ORDER
 
 
+def tuple_ender(site: Site) -> Callable[[], None]:
+    """A function that gives the tuple just sent a step of its own, unless the flow's steps are ticks."""
+    return site.code().define() if site.module.program.clock.tick else site.step_ender()
+
+
 class Waiting(Struct):
     def __init__(self, values: Record) -> None:
         self.values = values
@@ -84,7 +89,7 @@ class Lane(KeyedRow):
         self.waiting = Line()  # yet to come out
         self.shown = Line()  # in the output relation
         self.count = 0
-        self.end = 0  # of a batch
+        self.end = 0  # of a batch or a session
         self.opened = 0  # when its batch did
         self.sent = False  # whether its batch has come out before its end
 

@@ -1,14 +1,16 @@
-"""Rows kept in the order of some of their fields: what Sort Window and Top share."""
+"""Rows kept in the order of some of their fields: what the operators that sort share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from headrace.kernel.code import Module
+from headrace.kernel.code import Code, Module, Row, Value, either
 from headrace.kernel.forest import Forest, Tree, TreeNode
 from headrace.kernel.state import Record
+from headrace.operators.schemas import merged_schema
 from headrace.operators.settings import Choice, Named, setting
 from headrace.values.problems import refuse, unknown
-from headrace.values.types import Schema
+from headrace.values.types import STRING, Schema, Type
+from headrace.values.wires import Wire
 
 _DIRECTIONS = Choice({"asc": "ascending", "desc": "descending"})
 
@@ -36,6 +38,31 @@ def order_summary(order_by: Mapping[str, str]) -> str:
 def order_key(module: Module, order_by: Mapping[str, str], schema: Schema) -> type[Record]:
     descending = tuple(number for number, direction in enumerate(order_by.values()) if direction == "desc")
     return module.record((schema[name] for name in order_by), descending)
+
+
+def shared_type(field: str, inputs: Sequence[Wire], setting: str = "field") -> Type:
+    """Of a field that every input must have."""
+    if not field or not inputs:
+        raise refuse("choose a field", setting)
+    for port, wire in enumerate(inputs, 1):
+        if field not in wire.schema:
+            raise refuse(f"input {port} has " * (len(inputs) > 1) + unknown("field", field, wire.schema), setting)
+    return merged_schema([Wire({field: wire.schema[field]}) for wire in inputs], strict=True)[field]
+
+
+def ordering_type(field: str, inputs: Sequence[Wire]) -> Type:
+    type_ = shared_type(field, inputs)
+    if not (type_.is_number or type_.is_time or type_.kind == STRING.kind):
+        raise refuse(f"`{field}` is of type {type_}; choose a number, a time or a string", "field")
+    return type_
+
+
+def order_value(code: Code, row: Row, field: str) -> Value:
+    """A tuple that has none is rejected."""
+    value = row.fields[field]
+    missing = either(value.null, f"{value.code} != {value.code}") if value.type.is_floating else value.null
+    code.reject_if(missing, f"`{field}` is null{' or NaN' * value.type.is_floating}, so the tuple has no place in the order")
+    return value
 
 
 class Ranked(TreeNode):

@@ -43,9 +43,11 @@ class SessionWindow(Operator):
 class Sessions(Lanes):
     def arrive(self, time: int) -> None:
         index = self.enter()
-        self.lines.append(self.lanes.rows[index].shown, self.row, time)
-        self.latest = self.clock.now + self.size
-        self.schedule(index, self.latest)
+        lane = self.lanes.rows[index]
+        lane.end = max(lane.end, time + self.size) if lane.shown.first else time + self.size
+        self.latest = max(self.latest, lane.end)
+        self.lines.append(lane.shown, self.row, time)
+        self.schedule(index, lane.end)
         self.emit(self.row, PLUS, time)
 
     def on_due(self, index: int) -> None:

@@ -20,7 +20,7 @@ class Top(Operator):
         "Order and Limit",
         "transform",
         "sort-descending",
-        "Sorts the rows that arrive in one step, such as a batch's results, and passes on the first of them as a stream.",
+        "Sorts the rows that arrive in one step, such as a batch's results, and passes on the first as a stream.",
         ("order by", "limit", "offset", "top", "rank", "sort"),
     )
 

@@ -13,6 +13,7 @@ from headrace.values.cells import to_single
 from headrace.values.types import INT_MAX, INT_MIN, LONG_MAX, LONG_MIN
 
 maths, casts = Library("Maths"), Library("Conversions")
+_BEYOND_LONG = 2.0**63
 _DECIMAL = re.compile(r"([+-]?(?:NaN|Infinity))|([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fFdD]?")
 
 
@@ -60,7 +61,7 @@ maths.compiled("wrapping_divide(a: long, b: long) -> long", wrapping_divide, "",
 
 
 def clamp_long(x: float) -> int:
-    if abs(x) < 2.0**63:
+    if abs(x) < _BEYOND_LONG:
         return int(x)
     return LONG_MAX if x > 0.0 else LONG_MIN if x < 0.0 else 0
 

@@ -1,9 +1,9 @@
 """Siddhi, the query language of WSO2's stream processors."""
 
 from headrace.languages.language import Language
-from headrace.languages.siddhi.parser import TYPES
 from headrace.languages.siddhi.suggestions import KEYWORDS, suggest
 from headrace.languages.siddhi.translation import translate
+from headrace.languages.siddhi.types import TYPES
 
 _TEMPLATE = """\
 define stream Readings (sensor string, value double);

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from headrace.expressions.syntax import quote_name
 from headrace.flow.graph import Source
 from headrace.languages.drafting import unused
-from headrace.languages.siddhi.terms import Names, fields_of, names_of
-from headrace.languages.siddhi.tree import Definition, Events, Word
+from headrace.languages.siddhi.terms import Names, Term, fields_of, names_of
+from headrace.languages.siddhi.tree import Definition, Events, Expression, Word
+from headrace.languages.siddhi.types import type_name
 from headrace.operators.operator import Operator
 from headrace.operators.to_stream import ToStream
 from headrace.values.problems import Span, refuse, unknown
@@ -27,6 +28,7 @@ class Feed:
     schema: Schema = field(default_factory=dict)  # where the attributes are plain fields, as a stream's are
     key: str = ""  # inside a partition, the field that holds the key
     relation: bool = False  # whether it has expired rows or reset marks
+    on_entry: Mapping[Expression, Term] = field(default_factory=dict)  # clock readings, taken before the window
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -157,7 +159,9 @@ def schema_of(definition: Definition) -> Schema:
 def check_same(target: Word, wanted: Schema, given: Schema) -> None:
     """What is inserted must have the target's names, order and types: nothing is widened."""
     if list(wanted.items()) != list(given.items()):
-        first, second = (", ".join(f"{name} {type_}" for name, type_ in each.items()) for each in (wanted, given))
+        first, second = (
+            ", ".join(f"{name} {type_name(type_)}" for name, type_ in each.items()) for each in (wanted, given)
+        )
         raise refuse(f"`{target.text}` has the attributes ({first}), but this query gives ({second})", span=target.at)
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from headrace.languages.siddhi.functions import AGGREGATORS, function_call
 from headrace.languages.siddhi.terms import Binding, Names, Term, applied, constant, infix
 from headrace.languages.siddhi.tree import Attribute, Call, Constant, Expression, InTable, walk
+from headrace.languages.siddhi.types import type_name
 from headrace.values.problems import FlowError, refuse
-from headrace.values.types import BOOL, DOUBLE, FLOAT, INT, LONG, Type
+from headrace.values.types import BOOL, DOUBLE, FLOAT, INT, LONG, STRING, Type
 
 _WIDTHS = (INT, LONG, FLOAT, DOUBLE)
 _WRAPPING = {"+": "wrapping_add", "-": "wrapping_subtract", "*": "wrapping_multiply", "/": "wrapping_divide"}
@@ -23,8 +24,9 @@ def condition(names: Names, *expressions: Expression, aggregated: Names | None =
     return " and ".join(test.within(Binding.AND if len(tests) > 1 else 0) for test in tests)
 
 
-def has_aggregator(*expressions: Expression | None) -> bool:
-    return any(isinstance(part, Call) and not part.operator and part.name in AGGREGATORS for part in walk(*expressions))
+def aggregators_in(*expressions: Expression | None) -> list[Call]:
+    calls = (part for part in walk(*expressions) if isinstance(part, Call))
+    return [call for call in calls if not call.operator and call.name in AGGREGATORS]
 
 
 @dataclass(frozen=True)
@@ -100,9 +102,9 @@ def _arithmetic(call: Call, left: Term, right: Term, type_: Type) -> Term:
 
 
 def _mismatch(call: Call, left: Term, right: Term) -> FlowError:
-    hint = "; use str:concat" if call.name == "+" and not (left.type == BOOL or right.type == BOOL) else ""
+    hint = "; use str:concat" if call.name == "+" and STRING in (left.type, right.type) else ""
     first, second = (
-        f"`{part.name}` ({term.type})" if isinstance(part, Attribute) else str(term.type)
+        f"`{part.name}` ({type_name(term.type)})" if isinstance(part, Attribute) else type_name(term.type)
         for part, term in zip(call.arguments, (left, right), strict=True)
     )
     return refuse(f"`{call.name}` cannot take {first} and {second}{hint}", span=call.at)

@@ -86,7 +86,9 @@ for _name, _count in {"dateAdd": "{1}", "dateSub": "-({1})"}.items():
         f"{_name}(long, integer, string) -> string": (
             f"string(to_milliseconds(add_time(from_milliseconds({{0}}), {_count}, {{2}})))"
         ),
-        f"{_name}(string, integer, string) -> string": f"format_time(add_time({_parsed(0)}, {_count}, {{2}}), {_USUAL})",
+        f"{_name}(string, integer, string) -> string": (
+            f"format_time(add_time({_parsed(0)}, {_count}, {{2}}), {_USUAL})"
+        ),
         f"{_name}(string, integer, string, string) -> string": (
             f"format_time(add_time({_parsed(0, 3)}, {_count}, {{2}}), {{3}})"
         ),

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from headrace.languages.siddhi.extensions import EXTENSIONS
-from headrace.languages.siddhi.parser import TYPES
 from headrace.languages.siddhi.signatures import Signature, converted, signatures
 from headrace.languages.siddhi.terms import Binding, Term, applied
 from headrace.languages.siddhi.tree import Call, Constant
+from headrace.languages.siddhi.types import OBJECT, TYPES, type_name
 from headrace.values.problems import refuse, unknown
 from headrace.values.types import BOOL, STRING, Type
 
@@ -24,6 +24,7 @@ AGGREGATORS = signatures(
         "max(number) -> same": "max({0})",
         "minForever(number) -> same": "min_ever({0})",
         "maxForever(number) -> same": "max_ever({0})",
+        "unionSet(object) -> object": "set_union({0})",
         "and(bool) -> bool": "coalesce(andall(required({0})), false)",
         "or(bool) -> bool": "coalesce(orall(required({0})), false)",
     }
@@ -33,11 +34,13 @@ _PLAIN = EXTENSIONS | signatures(
     {
         "eventTimestamp() -> long": "to_milliseconds(event_time())",
         "currentTimeMillis() -> long": "to_milliseconds(now())",
+        "createSet(typed) -> object": 'coalesce(set_of({0}), "[null]")',
+        "sizeOfSet(object) -> int": "coalesce(set_size({0}), 0)",
         "UUID() -> string": "uuid()",
         **{
             f"instanceOf{name}({taken}) -> bool": answer
             for name, type_ in (_INSTANCES | {"Boolean": "bool"}).items()
-            for taken, answer in ((type_, "notnull({0})"), ("any", "false"))
+            for taken, answer in ((type_, "notnull({0})"), ("typed", "false"))
         },
     }
 )
@@ -58,10 +61,11 @@ def _convert(call: Call, terms: Sequence[Term]) -> Term | None:
 
 
 def _cast(call: Call, terms: Sequence[Term]) -> Term | None:
-    """A number is read as the declared kind of number where it is used. Anything else stays what it is."""
+    """A number or an object is read as the declared type where it is used. Anything else stays what it is."""
     if not (type_ := _named_type(call)):
         return None
-    return converted(terms[0], type_) if type_.is_number and terms[0].type.is_number else terms[0]
+    reads = terms[0].type == OBJECT or (type_.is_number and terms[0].type.is_number)
+    return converted(terms[0], type_) if reads else terms[0]
 
 
 def _alike(terms: Sequence[Term]) -> bool:
@@ -123,6 +127,6 @@ def function_call(call: Call, terms: Sequence[Term]) -> Term:
         raise refuse(cause if "did you mean" in cause else f"{cause} is supported", span=call.at)
     if result:
         return result
-    given = ", ".join(str(term.type) for term in terms)
+    given = ", ".join(type_name(term.type) for term in terms)
     hint = ", and `*` stands for every attribute" if call.star else ""
     raise refuse(f"`{call.name}` cannot take ({given}); it is {usages()[call.name]}{hint}", span=call.at)

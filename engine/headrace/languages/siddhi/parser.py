@@ -22,10 +22,10 @@ from headrace.languages.siddhi.tree import (
     Trigger,
     Word,
 )
+from headrace.languages.siddhi.types import TYPES
 from headrace.values.problems import FlowError, Problem, refuse, shorten, unknown
-from headrace.values.types import BOOL, DOUBLE, FLOAT, INT, LONG, STRING, Type
+from headrace.values.types import Type
 
-TYPES = {str(type_): type_ for type_ in (INT, LONG, FLOAT, DOUBLE, STRING, BOOL)}
 _EVENTS: dict[str, Events] = {
     "current events": "current",
     "expired events": "expired",
@@ -127,8 +127,6 @@ def _schedule(tokens: Tokens) -> int | None:
 
 def _type(tokens: Tokens) -> Type:
     word = tokens.name("a type")
-    if word.text.lower() == "object":
-        raise refuse("the type `object` is not supported: declare the type that the values have", span=word.at)
     if word.text.lower() not in TYPES:
         raise refuse(unknown("type", word.text, TYPES), span=word.at)
     return TYPES[word.text.lower()]

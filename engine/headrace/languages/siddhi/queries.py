@@ -7,7 +7,7 @@ from dataclasses import replace
 from headrace.expressions.syntax import quote_text
 from headrace.languages.siddhi import patterns, tables
 from headrace.languages.siddhi.builder import Builder, Feed, Stream, check_same
-from headrace.languages.siddhi.expressions import condition, value
+from headrace.languages.siddhi.expressions import aggregators_in, condition, value
 from headrace.languages.siddhi.inputs import side_feed
 from headrace.languages.siddhi.joins import join_feed
 from headrace.languages.siddhi.selection import selected
@@ -29,7 +29,7 @@ def add_query(builder: Builder, query: Query) -> Feed:
     elif isinstance(query.input, Join):
         feed = join_feed(builder, query, query.input)
     else:
-        feed = side_feed(builder, query.input)
+        feed = side_feed(builder, query.input, aggregated=aggregators_in(*query.selection.inputs))
     feed = selected(builder, feed, query)
     if action.verb != "insert" or action.target.text in builder.tables:
         tables.write_table(builder, feed, action)

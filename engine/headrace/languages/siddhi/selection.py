@@ -7,10 +7,11 @@ from itertools import takewhile
 from headrace.expressions.syntax import quote_name
 from headrace.languages.siddhi import tables
 from headrace.languages.siddhi.builder import KINDS, Builder, Feed, amount, plain_feed
-from headrace.languages.siddhi.expressions import condition, has_aggregator, value
+from headrace.languages.siddhi.expressions import aggregators_in, condition, value
 from headrace.languages.siddhi.inputs import filtered
 from headrace.languages.siddhi.terms import Names, Term, applied, fields_of, names_of
 from headrace.languages.siddhi.tree import Call, Events, Expression, InTable, Item, Query, Rate, Side, walk
+from headrace.languages.siddhi.types import OBJECT
 from headrace.operators.filter import Filter
 from headrace.operators.map import Map
 from headrace.operators.operator import Operator
@@ -22,7 +23,7 @@ from headrace.values.problems import refuse
 
 
 def aggregates(query: Query) -> bool:
-    return has_aggregator(*query.selection.inputs, query.selection.having)
+    return bool(aggregators_in(*query.selection.inputs, query.selection.having))
 
 
 def events_wanted(query: Query) -> Events:
@@ -78,7 +79,8 @@ class _Select:
 
     def _outputs(self, bare: Names) -> dict[str, Term]:
         items, outputs = self.query.selection.items, {}
-        named = [(item.name, value(self._untouched(item), bare, self.feed.names), item.at) for item in items]
+        aggregated = replace(self.feed.names, known={**self.feed.names.known, **self.feed.on_entry})
+        named = [(item.name, value(self._untouched(item), bare, aggregated), item.at) for item in items]
         for name, term, at in named or [(name, term, self.query.input.at) for name, term in bare.everything]:
             if name in outputs:
                 raise refuse(f"two output attributes are named `{name}`: rename one with `as`", span=at)
@@ -91,7 +93,8 @@ class _Select:
         known = target in self.builder.streams or target in self.builder.tables
         if isinstance(expression, Call) and expression.name == "cast" and not known:
             value(expression, self.feed.names, self.feed.names)
-            return expression.arguments[0]
+            if value(expression.arguments[0], self.feed.names, self.feed.names).type != OBJECT:
+                return expression.arguments[0]
         return expression
 
     def _now_holds(self, outputs: Mapping[str, Term]) -> None:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from headrace.languages.siddhi.parser import TYPES
 from headrace.languages.siddhi.terms import Binding, Term, applied, constant, infix
+from headrace.languages.siddhi.types import OBJECT, TYPES, type_name
 from headrace.values.types import BOOL, INT, LONG, STRING, Type
 
 
@@ -24,7 +24,9 @@ class Signature:
 
 
 def _takes(word: str, type_: Type) -> bool:
-    return {"any": True, "number": type_.is_number, "integer": type_.is_integer}.get(word, word == str(type_))
+    return {"any": True, "number": type_.is_number, "integer": type_.is_integer, "typed": type_ != OBJECT}.get(
+        word, word == type_name(type_)
+    )
 
 
 def signatures(templates: Mapping[str, str]) -> dict[str, list[Signature]]:
@@ -38,16 +40,16 @@ def signatures(templates: Mapping[str, str]) -> dict[str, list[Signature]]:
 
 def converted(term: Term, type_: Type) -> Term:
     """As `convert` does it."""
-    given = term.type
+    given = STRING if term.type == OBJECT else term.type
     if type_ == BOOL:
         if given == STRING:
             term = infix(applied("lower", STRING, term), "==", constant("true", STRING), BOOL, Binding.COMPARISON)
         elif given.is_number:
             term = infix(term, "==", constant(1, INT), BOOL, Binding.COMPARISON)
         return term.or_else(False)
-    if given == type_:
-        return term
-    if type_ == STRING:
+    if given.kind == type_.kind:
+        return replace(term, type=type_)
+    if type_ in (STRING, OBJECT):
         return applied("java_text" if given.is_floating else "string", type_, term)
     if given == STRING:
         return applied(f"{type_}_or_null", type_, term)

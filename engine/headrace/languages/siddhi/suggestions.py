@@ -7,8 +7,9 @@ from functools import lru_cache
 from headrace.languages.language import Suggestion
 from headrace.languages.siddhi.builder import schema_of
 from headrace.languages.siddhi.functions import usages
-from headrace.languages.siddhi.parser import TYPES, parse
+from headrace.languages.siddhi.parser import parse
 from headrace.languages.siddhi.translation import Statements
+from headrace.languages.siddhi.types import TYPES, type_name
 from headrace.languages.siddhi.windows import WINDOWS
 from headrace.values.types import Schema
 
@@ -28,7 +29,7 @@ def _schemas(text: str) -> dict[str, Schema]:
 
 
 def _attributes(name: str, schemas: Mapping[str, Schema]) -> list[Suggestion]:
-    return [Suggestion(field, f"{type_}, of {name}") for field, type_ in schemas.get(name, {}).items()]
+    return [Suggestion(field, f"{type_name(type_)}, of {name}") for field, type_ in schemas.get(name, {}).items()]
 
 
 def suggest(text: str, at: int) -> Iterator[Suggestion]:

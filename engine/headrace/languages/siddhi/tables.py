@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from headrace.expressions.syntax import names_in, parse_expression, quote_name
 from headrace.languages.siddhi.builder import Builder, Feed, check_same, schema_of
-from headrace.languages.siddhi.expressions import condition, has_aggregator, value
+from headrace.languages.siddhi.expressions import aggregators_in, condition, value
 from headrace.languages.siddhi.terms import Names, Term, fields_of, names_of
 from headrace.languages.siddhi.tree import Action, Attribute, Definition, Expression, InTable, Join, Query, Word, walk
 from headrace.operators import query as operators
@@ -51,7 +51,9 @@ def table_join(builder: Builder, query: Query, join: Join, feed: Feed) -> Feed:
     tests.append(condition(replace(names, known=_known_of_input(feed)), *filter(None, [join.on])))
     copies = {name: builder.fresh_field(f"{other.name}_{name}") for name in schema}
     # Without a window, an event leaves as soon as it has come. Only aggregates and expired events show that.
-    leaves_at_once = query.action.events != "current" or has_aggregator(*query.selection.inputs, query.selection.having)
+    leaves_at_once = query.action.events != "current" or bool(
+        aggregators_in(*query.selection.inputs, query.selection.having)
+    )
     read = operators.Query(
         table=table,
         where=" and ".join(f"({test})" for test in tests) if all(tests) else "".join(tests),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from headrace.expressions.functions import widen
 from headrace.expressions.scope import Expression, FieldKey
 from headrace.kernel.code import Code, Row, Value, either, stored
 from headrace.kernel.program import Machine, Status
@@ -12,6 +13,7 @@ from headrace.kernel.site import Receiver, Site
 from headrace.kernel.stories import Story
 from headrace.operators.join.meetings import MeetingSide, RememberingSide
 from headrace.operators.join.sides import Side
+from headrace.operators.join.streams import Reach, Recent, StreamSide
 from headrace.values.types import Schema
 from headrace.values.wires import PLUS, Leaving
 
@@ -27,6 +29,7 @@ class CheckedJoin:
     outer: tuple[bool, bool]
     triggers: Sequence[str]  # of each side, where the join reports meetings
     remember: bool
+    reach: Reach | None  # where it joins two streams
 
     def build(self, site: Site) -> Receiver:
         module = site.module
@@ -39,7 +42,8 @@ class CheckedJoin:
             for schema, wire in zip(kept, site.inputs, strict=True)
         ]
         names = [site.state(side, store) for side, store in zip(SIDES, stores, strict=True)]
-        sides = [site.state("side", self._side(site, port, stores)) for port in (0, 1)]
+        kinds = self._stream_sides(site, stores, self.reach) if self.reach else self._sides(site, stores)
+        sides = [site.state("side", self._wired(site, port, side)) for port, side in enumerate(kinds)]
         site.tell(Story("joined its inputs"))
         site.report(lambda machine: _status(machine, stores))
 
@@ -49,7 +53,12 @@ class CheckedJoin:
             code.store(f"{names[port]}.row", own.values())
             for name in names:
                 code.store(f"{name}.chains.probe", key)
-            code.line(f"{sides[port]}.change({row.sign}, {row.time}, not {either(*(value.null for value in key))})")
+            keyed = f"not {either(*(value.null for value in key))}"
+            if self.reach:
+                position = _position(code, row, self.reach, port, sides[port])
+                code.line(f"{sides[port]}.arrive({position}, {row.time}, {keyed})")
+            else:
+                code.line(f"{sides[port]}.change({row.sign}, {row.time}, {keyed})")
 
         return receive
 
@@ -74,11 +83,10 @@ class CheckedJoin:
         site.emit(code, Row(fields, "sign" if site.outputs[0].relation else str(PLUS), "time"))
         return code.define(*parameters, "sign", "time")
 
-    def _side(self, site: Site, port: int, stores: Sequence[RowStore]) -> Side:
+    def _wired(self, site: Site, port: int, side: Side) -> Side:
         def in_port_order(own: str, other: str) -> tuple[str, str]:
             return (other, own) if port else (own, other)
 
-        side = self._kind_of_side(site, port, stores[port], stores[1 - port])
         side.keeps, side.triggers = site.inputs[port].relation, site.inputs[1 - port].relation
         side.outer, side.other_outer = self.outer[port], self.outer[1 - port] and not self.triggers
         code = site.code(give_up="return False")
@@ -88,7 +96,18 @@ class CheckedJoin:
         side.emit_pair = self._emitter(site, in_port_order("own", "other"), "own", "other")
         side.emit_own = self._emitter(site, in_port_order("own", ""), "own")
         side.emit_other = self._emitter(site, in_port_order("", "other"), "other")
+        if isinstance(side, StreamSide):
+            side.mine.outer, side.mine.emit_alone = side.outer, side.emit_own
         return side
+
+    def _stream_sides(self, site: Site, stores: Sequence[RowStore], reach: Reach) -> list[Side]:
+        host, clock = site.module.program.host, site.module.program.clock
+        first, second = (Recent(host, clock, store, reach, port) for port, store in enumerate(stores))
+        site.on_finish += [f"{site.state('recent', recent)}.finish()" for recent in (first, second)]
+        return [StreamSide(host, first, second), StreamSide(host, second, first)]
+
+    def _sides(self, site: Site, stores: Sequence[RowStore]) -> list[Side]:
+        return [self._kind_of_side(site, port, stores[port], stores[1 - port]) for port in (0, 1)]
 
     def _kind_of_side(self, site: Site, port: int, own: RowStore, other: RowStore) -> Side:
         program = site.module.program
@@ -100,6 +119,16 @@ class CheckedJoin:
         side.on_entering, side.on_leaving = triggers in ("inserted", "both"), triggers in ("deleted", "both")
         side.end_step = site.step_ender()
         return side
+
+
+def _position(code: Code, row: Row, reach: Reach, port: int, side: str) -> str:
+    if not reach.scales:
+        return "0"
+    scale = reach.scales[port]
+    position = code.let(scale.position(code, widen(code, row.fields[scale.field], scale.type)))
+    cause = f"late: tuples within reach of this `{scale.field}` have left the join; allow lateness, or sort with a BSort"
+    code.reject_if(f"{position} <= {side}.theirs.gone", cause)
+    return position
 
 
 def _status(machine: Machine, stores: Sequence[RowStore]) -> Status:

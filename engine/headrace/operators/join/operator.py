@@ -1,14 +1,18 @@
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
 from headrace.expressions.syntax import parse_expression, quote_name
 from headrace.operators.join.building import SIDES, CheckedJoin
 from headrace.operators.join.keys import join_keys
+from headrace.operators.join.streams import Reach
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
-from headrace.operators.settings import EXPRESSION, FLAG, Choice, Named, setting
+from headrace.operators.scales import COUNT, FINE_DECIMALS, field_scale
+from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, Choice, Named, setting
 from headrace.values.problems import SettingPath, refuse, within
+from headrace.values.types import common_type
 from headrace.values.wires import Leaving, Wire
 
 _KINDS = Choice(
@@ -24,15 +28,24 @@ _TRIGGERS = Choice(
     {"both": "rows that enter or leave", "inserted": "rows that enter", "deleted": "rows that leave", "none": "no rows"}
 )
 _MEETINGS = {"emits": ("meetings",)}
+_BY = Choice(
+    {
+        "relations": "the rows that its inputs hold",
+        "values": "two streams, within a distance on a field",
+        "tuples": "two streams, among the last tuples of each",
+    }
+)
+_STREAMS, _VALUES = {"by": ("values", "tuples")}, {"by": ("values",)}
 
 
 def every_field(inputs: Sequence[Wire]) -> dict[str, str]:
-    """A name that both sides have is prefixed with its side's."""
-    shared = inputs[0].schema.keys() & inputs[1].schema.keys()
+    """A name that several sides have is prefixed with its side's."""
+    holders = Counter(field for wire in inputs for field in wire.schema)
     fields: dict[str, str] = {}
-    for side, wire in zip(SIDES, inputs, strict=True):
+    for port, wire in enumerate(inputs, 1):
+        side = f"input{port}"
         for field in wire.schema:
-            name = f"{side}_{field}" if field in shared else field
+            name = f"{side}_{field}" if holders[field] > 1 else field
             while name in fields:
                 name = f"{side}_{name}"
             fields[name] = f"{side}.{quote_name(field)}"
@@ -46,7 +59,7 @@ class Join(Operator):
         "Join",
         "combine",
         "set-all",
-        "Pairs the rows of two relations, for as long as both are there. A stream's rows each look the other input up.",
+        "Pairs the rows of two relations, or the recent tuples of two streams. A stream can also look a relation up.",
         ("match", "lookup", "enrich", "correlate", "outer", "pair"),
         inputs=(2, 2),
     )
@@ -57,6 +70,14 @@ class Join(Operator):
         EXPRESSION,
     )
     kind: str = setting("Keep", "An unmatched row comes out beside nulls.", _KINDS)
+    by: str = setting("Joins", "Two streams need a bound on how long a tuple waits for partners.", _BY)
+    first_field: str = setting("Input 1 order field", "A number or a time that rises.", FIELD, when=_VALUES)
+    first_size: str = setting(
+        "Input 1 size", "How many of its tuples are kept, or how far past one a partner may lie.", AMOUNT, when=_STREAMS
+    )
+    second_field: str = setting("Input 2 order field", "If blank, the same as input 1's.", FIELD, when=_VALUES)
+    second_size: str = setting("Input 2 size", "If blank, the same as input 1's.", AMOUNT, when=_STREAMS)
+    lateness: str = setting("Lateness", "Keep tuples this much longer, for partners out of order.", AMOUNT, when=_VALUES)
     fields: Mapping[str, str] = setting(
         "Output fields",
         "If there are none, every field of both inputs comes out.",
@@ -68,6 +89,7 @@ class Join(Operator):
         "Meetings are never corrected: each row's are a step of their own, and carry its sign. "
         "A stream's row enters, leaves again, and is followed by a reset mark.",
         _EMITS,
+        when={"by": ("relations",)},
     )
     first_triggers: str = setting("Input 1 triggers on", "Which rows meet input 2.", _TRIGGERS, when=_MEETINGS)
     second_triggers: str = setting("Input 2 triggers on", "Which rows meet input 1.", _TRIGGERS, when=_MEETINGS)
@@ -90,8 +112,10 @@ class Join(Operator):
         outer = (self.kind in ("left", "full"), self.kind in ("right", "full"))
         looks_up = not all(wire.relation for wire in inputs)
         meetings = self.emits == "meetings"
-        if not meetings and not any(wire.relation for wire in inputs):
-            raise refuse("two streams have no rows in common at any instant; put a Window before one or both", "from")
+        reach = None if self.by == "relations" else self._reach(inputs)
+        if not meetings and not reach and not any(wire.relation for wire in inputs):
+            remedy = "put a Window before one or both, or join by values or tuples"
+            raise refuse(f"two streams have no rows in common at any instant; {remedy}", "from")
         if (
             looks_up
             and not meetings
@@ -111,5 +135,22 @@ class Join(Operator):
             only_grows = set(triggers) <= {"inserted", "none"}
             resets = looks_up or any(wire.resets for wire in inputs)
             output = Wire(schema, True, Leaving.NEVER if only_grows else Leaving.UNMATCHED, resets)
-        build = CheckedJoin(predicate, keys, fields, checker.read, outer, triggers, self.remember).build
+        build = CheckedJoin(predicate, keys, fields, checker.read, outer, triggers, self.remember, reach).build
         return Stage((output,), build, grows_for_ever([wire for wire in inputs if wire.relation], "every row"))
+
+    def _reach(self, inputs: Sequence[Wire]) -> Reach:
+        if any(wire.relation for wire in inputs):
+            raise refuse(f"a join by {self.by} takes two streams; a relation says by itself how long rows stay", "by")
+        if not self.first_size.strip():
+            raise refuse("say how long a tuple waits for partners", "first_size")
+        sizes = ("first_size", "second_size" if self.second_size.strip() else "first_size")
+        if self.by == "tuples":
+            return Reach([COUNT.amount(self, size, least=0) for size in sizes])
+        amounts = (self.first_size, self.second_size, self.lateness)
+        first = field_scale(self.first_field, inputs[0].schema, amounts, FINE_DECIMALS, "first_field")
+        second = field_scale(self.second_field or first.field, inputs[1].schema, amounts, FINE_DECIMALS, "second_field")
+        if not (shared := common_type(first.type, second.type)):
+            raise refuse(f"this is of type {second.type}, and input 1's order field of type {first.type}", "second_field")
+        scale = first if first.type == shared else second
+        scales = [replace(scale, field=each.field) for each in (first, second)]
+        return Reach([scale.amount(self, size, least=0) for size in sizes], scales, scale.amount(self, "lateness", 0))

@@ -72,7 +72,6 @@ class OutputRate(Operator):
         lanes = LaneSite(site, keys)
         held = lanes.make(Held, every, site.module.record(group.type for group in groups), timed=self.by == "time")
         held.counted, held.replaces, held.repeats = self.by == "rows", self.rows != "all", self.rows == "latest"
-        site.on_start.append(f"{lanes.state}.start()")
 
         def status(machine: Machine) -> Status:
             rows = machine.get(held.lines, "held")

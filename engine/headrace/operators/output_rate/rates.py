@@ -49,10 +49,6 @@ class Held(Lanes):
         self.counted = False
         self.replaces = False
         self.repeats = False
-        self.origin = 0
-
-    def start(self) -> None:
-        self.origin = self.clock.now
 
     def arrive(self, time: int) -> None:
         index = self.enter()
@@ -79,7 +75,7 @@ class Held(Lanes):
 
     def wait(self, index: int) -> None:
         if not self.agenda.holds(index):
-            self.latest = self.next_multiple(self.origin, self.size, self.clock.now)
+            self.latest = self.next_multiple(self.clock.began, self.size, self.clock.now)
             self.schedule(index, self.latest)
 
     def on_due(self, index: int) -> None:

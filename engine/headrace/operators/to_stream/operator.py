@@ -103,15 +103,12 @@ class ToStream(Operator):
         program, kept = site.module.program, site.keeping()
         store = RowStore(site.module.record([]), kept.record, any_order=site.inputs[0].leaving > Leaving.IN_ORDER)
         contents = Contents(program.host, program.clock, store, every)
-        contents.emit = kept.emit
+        contents.emit, contents.from_start = kept.emit, self.from_start
         state = site.state("contents", contents)
         site.on_step_end.append(f"{state}.end_step()")
         site.report(lambda machine: Status(held := machine.get(store.rows, "held"), f"{plural(held, 'row')} held"))
         if every:
             site.timer(state)
-        if self.from_start:
-            contents.from_start = True
-            site.on_start.append(f"{state}.origin = clock.now")
 
         def receive(code: Code, _: int, row: Row) -> None:
             kept.store(code, f"{state}.store.row", row)

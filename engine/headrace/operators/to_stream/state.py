@@ -52,7 +52,6 @@ class Contents(Struct):
         self.owed = False
         self.due = NEVER
         self.last_shown = -NEVER
-        self.origin = 0
         self.from_start = False  # a row that comes on a multiple then waits for the next
 
     def change(self, sign: int) -> None:
@@ -68,7 +67,7 @@ class Contents(Struct):
                 self.on_timer()
 
     def wait_from(self, time: int) -> None:
-        self.due = time + (self.origin - time) % self.every
+        self.due = time + ((self.clock.began if self.from_start else 0) - time) % self.every
         self.clock.wake_by(self.due)
 
     def deadline(self) -> int:

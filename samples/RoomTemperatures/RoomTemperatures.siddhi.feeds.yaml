@@ -1,0 +1,5 @@
+format: 1
+feeds:
+  TempStream:
+    file: events.csv
+    time_column: time
