@@ -1,4 +1,8 @@
-"""What one tuple costs a Pattern and a Query as their state grows a hundredfold: flat, or logarithmic where ordered."""
+"""What one tuple costs a Pattern and a Query as their state grows a hundredfold: flat, or logarithmic where ordered.
+
+The first ratio is for tuples of the same keys as before, and shows the work done. The second is for tuples spread over
+all the keys, and adds what it costs the processor to reach state that no longer fits its cache.
+"""
 
 import sys
 import time
@@ -12,8 +16,8 @@ from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch
 from headrace.runtime.tiers import Engine
 
-SIZES = (1_000, 100_000)
-TUPLES = {"native": 300_000, "python": 10_000}
+SMALL, LARGE = 1_000, 100_000
+TUPLES = {"native": 200_000, "python": 5_000}
 SECOND = 1_000_000
 
 
@@ -56,28 +60,34 @@ def batch(stream: str, keys: np.ndarray, values: np.ndarray) -> Batch:
     return Batch({stream: pa.record_batch({"k": keys, "v": values})})
 
 
-def nanoseconds(nodes: str, size: int, engine: Engine) -> float:
+def nanoseconds(nodes: str, engine: Engine) -> list[float]:
+    """With the small state; with the large, for tuples of the same keys; and for tuples spread over all its keys."""
     inputs = "".join(f"\n  {name}: {{type: input, schema: {{k: long, v: long}}}}" for name in ("Fill", "In"))
     plan = check_flow(parse_flow(f"format: 1\nnodes:{inputs}{nodes}\n  Out: {{type: output, from: Result}}\n"))
-    random, count, timings = np.random.default_rng(1), TUPLES[engine], []
+    random, count = np.random.default_rng(1), TUPLES[engine]
     with Application(plan, lambda _: None, lambda rejection: sys.exit(rejection.cause), engine=engine) as app:
-        app.play(batch("Fill", np.arange(size), random.permutation(size)))
-        for _ in range(3):
+
+        def cost(keys: int) -> float:
             app.advance(app.now + SECOND)
-            tuples = batch("In", random.integers(0, size, count), random.integers(0, size, count))
+            tuples = batch("In", random.integers(0, keys, count), random.integers(0, keys, count))
             began = time.process_time()
             app.play(tuples)
-            timings.append(time.process_time() - began)
-    return min(timings) / count * 1e9
+            return (time.process_time() - began) / count * 1e9
+
+        costs = []
+        for held, size, spreads in ((0, SMALL, [SMALL]), (SMALL, LARGE, [SMALL, LARGE])):
+            app.play(batch("Fill", np.arange(held, size), held + random.permutation(size - held)))
+            costs += [min(cost(keys) for _ in range(3)) for keys in spreads]
+    return costs
 
 
 def main() -> None:
-    engines: tuple[Engine, ...] = ("python", "native")
-    print(f"{'ns for a tuple, with state of':32}" + f"{SIZES[0]:>10,}{SIZES[1]:>10,}{'ratio':>7}" * 2)
-    print(f"{'':32}" + "".join(f"{engine:>27}" for engine in engines))
-    for name, nodes in WORKLOADS.items():
-        costs = ([nanoseconds(nodes, size, engine) for size in SIZES] for engine in engines)
-        print(f"{name:32}" + "".join(f"{small:10,.0f}{large:10,.0f}{large / small:7.1f}" for small, large in costs))
+    engines: tuple[Engine, ...] = ("native", "python")
+    for engine in engines:
+        print(f"\n{f'{engine}, ns for a tuple':32}{SMALL:>10,}{LARGE:>10,}{'ratio':>7}{'all keys':>10}{'ratio':>7}")
+        for name, nodes in WORKLOADS.items():
+            small, large, spread = nanoseconds(nodes, engine)
+            print(f"{name:32}{small:10,.0f}{large:10,.0f}{large / small:7.1f}{spread:10,.0f}{spread / small:7.1f}")
 
 
 if __name__ == "__main__":

@@ -53,8 +53,9 @@ class _Builder:
         self.sought = [[next(sought) for _ in step.keys] for step in self.criteria.steps]
 
         origins = [LONG for _ in self.chart.steps if module.traced]  # of the tuples that each step has taken
-        waiting = Waiting(module.record([LONG, LONG, *key_types]), module.record(self.slots.values(), extras=origins))
-        self.probe = f"{site.state('waiting', waiting)}.queues.probe"
+        queue_key, values = module.record([LONG, LONG, *key_types]), module.record(self.slots.values(), extras=origins)
+        waiting = Waiting(queue_key, values, len(self.chart.steps))
+        self.probe = f"{site.state('waiting', waiting)}.keys.probe"
         self.partition_types = [expression.type for expression in pattern.partitions[0]]
         key, program = module.record(self.partition_types), module.program
         matcher = Matcher(program.host, program.clock, self.chart, waiting, key, pattern.match)
@@ -62,7 +63,7 @@ class _Builder:
         matcher.partitioned = bool(self.partition_types)
         matcher.keyed = self.chart.steps_where(bool(step.keys) for step in self.criteria.steps)
         self.state = site.state("matcher", matcher)
-        waiting.probe_plain, waiting.probe_keyed = self._probe_plain(), self._probe_keyed()
+        waiting.probe_keyed = self._probe_keyed()
         matcher.probe_tuple, matcher.fits, matcher.capture = self._probe_tuple(), self._fits(), self._capture()
         matcher.forget, matcher.emit = self._forget(), self._emit()
         if (pattern.size and not pattern.scales) or any(step.wait for step in self.chart.steps):
@@ -103,15 +104,11 @@ class _Builder:
             with code.block(f"if step == {step}"):
                 yield step
 
-    def _store_probe(self, code: Code, queue: str, partition: str, step: int, key: Sequence[Value]) -> None:
+    def _store_probe(self, code: Code, partition: str, step: int, key: Sequence[Value]) -> None:
         values = list(map(code.module.null, self.key_types))
         start = sum(len(each.keys) for each in self.criteria.steps[:step])
         values[start : start + len(key)] = key
-        code.store(self.probe, [Value(queue, NO, LONG), Value(partition, NO, LONG), *values])
-
-    def _probe_plain(self) -> Callable[..., Any]:
-        self._store_probe(code := self.site.code(), "-1 - step", "partition", 0, [])
-        return code.define("step", "partition")
+        code.store(self.probe, [Value("step", NO, LONG), Value(partition, NO, LONG), *values])
 
     def _probe_keyed(self) -> Callable[..., Any]:
         code = self.site.code(give_up="return False")
@@ -120,7 +117,7 @@ class _Builder:
             if (criteria := self.criteria.steps[step]).keys:
                 code.line(f"if {criteria.key_needs} & ~attempt.filled: return False")
                 key = [other.write(code, self._of_attempt()) for _, other in criteria.keys]
-                self._store_probe(code, "step", "attempt.partition", step, key)
+                self._store_probe(code, "attempt.partition", step, key)
                 code.line("return True")
         code.line("return False")
         return code.define("step", "attempt")
@@ -128,7 +125,7 @@ class _Builder:
     def _probe_tuple(self) -> Callable[..., Any]:
         code = self.site.code()
         for step in self._each_step(code):
-            self._store_probe(code, "step", "partition", step, self.sought[step])
+            self._store_probe(code, "partition", step, self.sought[step])
         return code.define("step", "partition")
 
     def _fits(self) -> Callable[..., Any]:

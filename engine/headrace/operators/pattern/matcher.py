@@ -61,12 +61,10 @@ class Matcher(Progress):
         self.arrivals += 1
 
     def offer(self, step: int, keyed: bool) -> None:
-        waiting, by_key = self.waiting, 0
+        waiting = self.waiting
         if keyed:
             self.probe_tuple(step, self.partition)
-            by_key = waiting.head()
-        waiting.probe_plain(step, self.partition)
-        for place in range(waiting.call(waiting.head(), by_key)):
+        for place in range(waiting.call(step, self.partition, keyed)):
             index = waiting.called[place]
             ticket = waiting.tickets.rows[index]
             attempt = waiting.attempts.rows[ticket.attempt]
@@ -141,8 +139,7 @@ class Matcher(Progress):
     def sweep(self) -> None:
         """End the attempts that the tuple has not moved, and those that a longer run makes needless."""
         waiting, covered = self.waiting, 0
-        waiting.probe_plain(self.roll, self.partition)
-        for place in range(waiting.call(waiting.head(), 0)):
+        for place in range(waiting.call(self.roll, self.partition, False)):
             number = waiting.tickets.rows[waiting.called[place]].attempt
             attempt = waiting.attempts.rows[number]
             wanted, started = attempt.open & self.present, attempt.filled & self.present

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from headrace.kernel.agenda import Agenda
-from headrace.kernel.state import Record, Scratch, Struct, reserve
+from headrace.kernel.state import Record, Rows, Scratch, Struct, reserve
 from headrace.kernel.tables import Keyed, KeyedRow, Pool
 
 
@@ -32,23 +32,26 @@ class Ticket(Struct):
         self.previous = 0
 
 
-class Queue(KeyedRow):
-    def __init__(self, key: Record) -> None:
-        super().__init__(key)
+class Queue(Struct):
+    def __init__(self) -> None:
         self.first = 0
         self.last = 0
 
 
 class Waiting(Struct):
-    """A queue's key is a step, a partition, and the values that the step's equalities call for, where known."""
+    """Each partition has a plain queue for each step, with an even number.
 
-    probe_plain: Callable[[int, int], None]  # from a step and a partition
+    An attempt that knows the values that a step's equalities call for waits in an odd one instead, found by its key.
+    """
+
     probe_keyed: Callable[[int, Attempt], bool]  # false if the attempt does not know the values
 
-    def __init__(self, key: type[Record], values: type[Record]) -> None:
+    def __init__(self, key: type[Record], values: type[Record], steps: int) -> None:
         self.attempts = Pool(lambda: Attempt(values()))
         self.tickets = Pool(Ticket)
-        self.queues = Keyed(lambda: Queue(key()))
+        self.queues = Rows(Queue)
+        self.keys = Keyed(lambda: KeyedRow(key()))
+        self.width = steps + 1
         self.absences = Agenda()  # of tickets
         self.called = Scratch(int)
         self.issued = 0
@@ -67,14 +70,15 @@ class Waiting(Struct):
         """Put a ticket in the queue that it now belongs in, by its rank."""
         tickets, ticket = self.tickets.rows, self.tickets.rows[index]
         attempt = self.attempts.rows[ticket.attempt]
-        if not self.probe_keyed(ticket.step, attempt):
-            self.probe_plain(ticket.step, attempt.partition)
-        number = self.queues.find() or self.queues.add()
+        number = self.plain(ticket.step, attempt.partition)
+        if self.probe_keyed(ticket.step, attempt):
+            number = 2 * (self.keys.find() or self.keys.add()) + 1
         if number == ticket.queue:
             return
         if ticket.queue:
             self.unfile(ticket)
-        queue = self.queues.rows[number]
+        reserve(self.queues, number + 1)
+        queue = self.queues[number]
         ticket.queue, ticket.previous, ticket.next = number, queue.last, 0
         while ticket.previous and tickets[ticket.previous].rank > ticket.rank:
             ticket.previous, ticket.next = tickets[ticket.previous].previous, ticket.previous
@@ -82,10 +86,10 @@ class Waiting(Struct):
         self.join(queue, index, ticket.next)
 
     def unfile(self, ticket: Ticket) -> None:
-        queue = self.queues.rows[ticket.queue]
+        queue = self.queues[ticket.queue]
         self.join(queue, ticket.previous, ticket.next)
-        if not queue.first:
-            self.queues.remove(ticket.queue)
+        if not queue.first and ticket.queue & 1:
+            self.keys.remove(ticket.queue >> 1)
 
     def join(self, queue: Queue, earlier: int, later: int) -> None:
         if earlier:
@@ -135,14 +139,18 @@ class Waiting(Struct):
             index = old.sibling
         return wanted
 
-    def head(self) -> int:
-        """The first ticket of the queue whose key is in the probe."""
-        queue = self.queues.find()
-        return self.queues.rows[queue].first if queue else 0
+    def plain(self, step: int, partition: int) -> int:
+        return 2 * (partition * self.width + step)
 
-    def call(self, one: int, other: int) -> int:
-        """List the tickets of two queues in `called`, oldest first, since serving them changes the queues."""
+    def call(self, step: int, partition: int, keyed: bool) -> int:
+        """List in `called` a step's plain queue and that of the key in the probe, oldest first. It gives how many.
+
+        They are listed beforehand, since serving them changes the queues.
+        """
         tickets, count = self.tickets.rows, 0
+        plain, key = self.plain(step, partition), self.keys.find() if keyed else 0
+        one = self.queues[plain].first if plain < len(self.queues) else 0
+        other = self.queues[2 * key + 1].first if key else 0
         while one or other:
             if not one or (other and tickets[other].rank < tickets[one].rank):
                 one, other = other, one
