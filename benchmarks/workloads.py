@@ -1,7 +1,7 @@
 """The data and the three workloads that the benchmarks share, on Headrace and on csp.
 
-filter: price > 50, then price * 2. tumbling: the count and mean of each symbol in each minute. sliding: the mean of each
-symbol's last 60 seconds, on every trade.
+filter: price > 50, then price * 2. tumbling: the count and mean of each symbol in each minute. sliding: the mean of
+each symbol's last 60 seconds, on every trade.
 """
 
 import time
@@ -52,11 +52,11 @@ def trades_flow(nodes: str) -> Flow:
     return parse_flow(f"format: 1\nnodes:\n  {source}{nodes}\n  Out: {{type: output, from: Result}}\n")
 
 
-def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter) -> float:
     def timed() -> float:
-        began = time.perf_counter()
+        began = clock()
         work()
-        return time.perf_counter() - began
+        return clock() - began
 
     return min(timed() for _ in range(repeats))
 

@@ -15,6 +15,9 @@ class _Refusing:
     def drain(self) -> None:
         pass
 
+    def make_room(self, size: int) -> None:
+        pass
+
     def breathe(self) -> None:
         pass
 

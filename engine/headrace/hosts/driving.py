@@ -19,19 +19,13 @@ from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine
 from headrace.values.cells import read_value
 from headrace.values.problems import HeadraceError, unknown
-from headrace.values.times import SECOND, describe_interval, format_seconds, format_timestamp
+from headrace.values.times import SECOND, describe_interval, describe_time
 from headrace.values.types import TIMESTAMP
 from headrace.values.wires import PLUS
-
-_A_YEAR = 365 * 86_400 * SECOND
 
 
 def wall_time() -> int:
     return time.time_ns() // 1000
-
-
-def describe_time(moment: int) -> str:
-    return f"{format_seconds(moment)} s" if abs(moment) < _A_YEAR else format_timestamp(moment)
 
 
 class Driver:
@@ -60,6 +54,11 @@ class Driver:
         self._readers = {name: RowReader(each.types, each.time_unit) for name, each in self.inputs.items()}
         self.time_fields = {name: each.time_field for name, each in self.inputs.items() if each.time_field}
         self.time_fields |= {self.check_input(name): column for name, column in (time_fields or {}).items()}
+        self._time_places = {
+            name: (list(types).index(found[0]), types[found[0]] == TIMESTAMP)
+            for name, field in self.time_fields.items()
+            if (found := find_name(field, types := self.inputs[name].types))
+        }
         self.virtual = (start is not None or bool(self.time_fields)) if virtual is None else virtual
         self.app = Application(plan, on_output, on_reject, engine=engine, stamps=stamps)
         self.needs_clock = bool(plan.tick or self.app.clock_users)
@@ -101,15 +100,18 @@ class Driver:
 
     def send(self, stream: str, row: Any, sign: int = PLUS, at: int | None = None) -> None:
         """Raises `BadRow`, having sent nothing, if the row cannot be read."""
-        self.send_raw(stream, self.read(stream, row), sign, at, row)
+        reader = self._readers.get(stream) or self._readers[self.check_input(stream)]
+        self.send_raw(stream, reader.read(row), sign, at, row)
 
     def send_raw(
         self, stream: str, raws: Sequence[Any], sign: int = PLUS, at: int | None = None, given: Any = None
     ) -> None:
         """`given` is the row as it came, where the time field may be one that the schema lacks."""
-        self.check_sign(stream, sign)
+        if sign != PLUS:
+            self.check_sign(stream, sign)
         if not self.virtual:
-            self._check_virtual(at)
+            if at is not None:
+                self._check_virtual(at)
             if self.needs_clock:
                 self.poll()
         elif (moment := self.time_of(stream, raws, given) if at is None else at) is not None:
@@ -129,9 +131,9 @@ class Driver:
         if not (field := self.time_fields.get(stream)):
             return None
         declared = self.inputs[stream]
-        if found := find_name(field, declared.types):
-            value = raws[list(declared.types).index(found[0])]
-            if value is not None and declared.types[found[0]] == TIMESTAMP:
+        if stream in self._time_places:
+            place, is_timestamp = self._time_places[stream]
+            if (value := raws[place]) is not None and is_timestamp:
                 return int(value)
         else:
             named = {str(key): value for key, value in (as_mapping(given) or {}).items()}
@@ -220,6 +222,11 @@ class Driver:
         return None if wake is None else max(0, wake - wall_time()) / SECOND
 
     def use_wall_clock(self) -> None:
+        self._time_places = {
+            name: (list(types).index(found[0]), types[found[0]] == TIMESTAMP)
+            for name, field in self.time_fields.items()
+            if (found := find_name(field, types := self.inputs[name].types))
+        }
         self.virtual = self._watch_for_fine_times = False
         self.poll()
 

@@ -67,7 +67,9 @@ class LiveApp:
             time_fields=time_fields,
             on_notice=on_notice,
             engine=engine,
+            stamps=len(plan.outputs) > 1,  # which order the rows of several outputs
         )
+        self._has_relations = any(declared.relation for declared in plan.inputs.values())
         self._thread = None
         if self._driver.needs_clock and not self._driver.virtual:
             self._thread = threading.Thread(target=self._keep_time, name="headrace-clock", daemon=True)
@@ -99,15 +101,17 @@ class LiveApp:
         """A row is a mapping, a list or a record. `at` first moves a virtual clock."""
         driver = self._driver
         with self._lock:
-            self._check_open()
+            if self._closed or self._failure:
+                self._check_open()
             try:
-                signed = self._sign_of(stream, row, sign)
+                signed = self._sign_of(stream, row, sign) if sign is not None or self._has_relations else PLUS
                 driver.send(stream, row, signed, None if at is None else read_argument("at", at))
             except BadRow as error:
                 driver.refuse(stream, str(error))
             if self._thread and driver.next_wake != self._wake:
                 self._changed.notify()
-            self._deliver()
+            if self._rows or self._rejections:
+                self._deliver()
 
     def _sign_of(self, stream: str, row: Any, sign: str | int | None) -> int:
         declared = self._driver.inputs.get(stream)
@@ -166,17 +170,19 @@ class LiveApp:
             self._thread.join()
 
     def _collect(self, outputs: Sequence[Emitted]) -> None:
-        rows = []
+        rows: list[tuple[str, Row]] = []
+        order: list[int] = []
         for emitted in outputs:
-            if self._subscribers.get(emitted.stream):
+            if self._subscribers.get(stream := emitted.stream):
                 values = emitted.python_rows()
                 if emitted.wire.relation:
                     column = sign_column(emitted.wire.schema)
                     values = [
                         {column: SIGN_TEXTS[sign], **row} for sign, row in zip(emitted.signs, values, strict=True)
                     ]
-                rows += [(order, emitted.stream, row) for order, row in zip(emitted.order, values, strict=True)]
-        self._rows.extend(row[1:] for row in (sorted(rows) if len(outputs) > 1 else rows))
+                rows += [(stream, row) for row in values]
+                order.extend(emitted.order)
+        self._rows.extend(rows if len(outputs) == 1 else (row for _, row in sorted(zip(order, rows, strict=True))))
 
     def _deliver(self) -> None:
         """Only once the kernel has returned, so that a subscriber may send, or raise, and harm nothing."""

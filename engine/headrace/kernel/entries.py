@@ -19,6 +19,8 @@ def write_entries(module: Module, sites: Sequence[Site], inputs: Sequence[Site])
     _finish(module, sites).define(name="finish")
     (code := Code(module, "")).line("driver.play(count, source, mixed != 0, timed != 0)")
     code.define("count", "source", "mixed", "timed", name="play")
+    (code := Code(module, "")).line("driver.play(1, source, False, False)")
+    code.define("source", name="push")
     (code := Code(module, "")).line("driver.advance(time)")
     code.define("time", name="advance")
 

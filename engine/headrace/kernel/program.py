@@ -23,6 +23,9 @@ class Listener(Protocol):
     def drain(self) -> None:
         """An output is full."""
 
+    def make_room(self, size: int) -> None:
+        """The state is about to take so many more bytes. Raise to stop the kernel for good."""
+
     def breathe(self) -> None:
         """Raise to stop the kernel for good."""
 
@@ -46,8 +49,11 @@ class Machine(Protocol):
     def load_integers(self, rows: Rows[int], numbers: Any) -> None:
         """Likewise, from a numpy array of int64."""
 
-    def load_row(self, slots: Sequence["Slot"], values: Sequence[Any]) -> None:
-        """Put one raw value first in each slot."""
+    def row_loader(self, port: "Port") -> Callable[[Sequence[Any]], None]:
+        """A quick way to make one row, of all the input's fields, the contents of its slots."""
+
+    def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
+        """A quick way to `get` one integer."""
 
     def unload(self, slot: "Slot", count: int) -> Column: ...
 
@@ -55,6 +61,9 @@ class Machine(Protocol):
 
     def tidy(self) -> None:
         """Called between batches, once the outputs are drained."""
+
+    def text_bytes(self) -> int:
+        """What strings take beside that, where the tier can tell."""
 
     def bytes_of(self, held: Iterable[Rows[Any]]) -> int: ...
 
@@ -104,6 +113,10 @@ class Port(Transient):
         """An input has them only for the fields that the flow reads."""
         return self._slots
 
+    def numbered_slots(self) -> list[tuple[int, Slot]]:
+        """Each with its field's place in the schema."""
+        return [(index, self._slots[name]) for index, name in enumerate(self._wire.schema) if name in self._slots]
+
     def columns(self) -> Iterator[Rows[Any]]:
         yield from (self.signs, self.entries, self.times, self.order)
         for slot in self._slots.values():
@@ -146,4 +159,4 @@ class Program:
     stories: dict[str, Story] = field(default_factory=dict)  # of the nodes that hold state
 
 
-ENTRIES = {"play": 4, "advance": 1, "start": 1, "end_steps": 0, "finish": 0}  # each takes this many integers
+ENTRIES = {"play": 4, "push": 1, "advance": 1, "start": 1, "end_steps": 0, "finish": 0}  # each takes this many integers

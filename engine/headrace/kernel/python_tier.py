@@ -1,13 +1,13 @@
 """The Python tier: CPython runs the kernel's source over the program's own objects."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial, reduce
 from operator import attrgetter
 from typing import Any
 
 from headrace.kernel.layout import Path, columns_of
-from headrace.kernel.program import Column, Listener, Program, Slot
-from headrace.kernel.state import Rows
+from headrace.kernel.program import Column, Listener, Port, Program, Slot
+from headrace.kernel.state import Rows, Struct
 from headrace.values.arrays import raw_values
 
 
@@ -38,10 +38,22 @@ class PythonMachine:
     def load_integers(self, rows: Rows[int], numbers: Any) -> None:
         rows[:] = numbers.tolist()
 
-    def load_row(self, slots: Sequence[Slot], values: Sequence[Any]) -> None:
-        for slot, value in zip(slots, values, strict=True):
-            slot.values[:] = (slot.type.zero if value is None else value,)
-            slot.nulls[:] = (value is None,)
+    def row_loader(self, port: Port) -> Callable[[Sequence[Any]], None]:
+        cells = [(index, slot.values, slot.nulls, slot.type.zero) for index, slot in port.numbered_slots()]
+
+        def load(row: Sequence[Any]) -> None:
+            port.count = 0
+            for index, values, nulls, zero in cells:
+                if not values:
+                    values.grow(1)
+                    nulls.grow(1)
+                value = row[index]
+                nulls[0], values[0] = value is None, zero if value is None else value
+
+        return load
+
+    def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
+        return partial(getattr, struct, name)
 
     def unload(self, slot: Slot, count: int) -> Column:
         values, nulls = slot.values[:count], slot.nulls[:count]
@@ -54,6 +66,9 @@ class PythonMachine:
 
     def tidy(self) -> None:
         pass
+
+    def text_bytes(self) -> int:
+        return 0
 
     def bytes_of(self, held: Iterable[Rows[Any]]) -> int:
         """Roughly: a pointer and a boxed number for each scalar."""

@@ -1,6 +1,7 @@
-"""A running flow. It never reads the wall clock and starts no thread, so its results depend on its input alone."""
+"""A running flow. It starts no thread and takes its time from its input, so its results depend on that alone."""
 
 from collections.abc import Callable, Iterator, Sequence
+from time import monotonic
 from types import TracebackType
 from typing import Any, Self
 
@@ -9,16 +10,18 @@ import numpy as np
 from headrace.flow.building import build_program
 from headrace.flow.checking import Plan
 from headrace.kernel.driver import NO_SOURCE
-from headrace.kernel.layout import members
-from headrace.kernel.program import Port, Program, Snapshot, Status
+from headrace.kernel.program import Machine, Port, Program, Snapshot, Status
 from headrace.kernel.snapshots import describe_nodes, restore_snapshot, take_snapshot
-from headrace.kernel.state import NEVER, Rows
+from headrace.kernel.state import NEVER
 from headrace.runtime.batches import Batch, Emitted, Rejection
+from headrace.runtime.budget import Budget
 from headrace.runtime.tiers import Engine, Tiers
 from headrace.values.arrays import raw_values
 from headrace.values.cells import to_python
 from headrace.values.problems import HeadraceError, unknown
 from headrace.values.wires import PLUS
+
+_SECONDS_BETWEEN_COUNTS = 0.25
 
 
 class Stopped(HeadraceError):
@@ -47,17 +50,24 @@ class Application:
         self._program = program = build_program(plan, traced)
         program.host.stamps = program.initial["", "host", "stamps"] = stamps
         self._sources = {name: number for number, name in enumerate(program.inputs)}
-        self._read_fields = {
-            name: [index for index, field in enumerate(port.wire.schema) if field in port.slots]
-            for name, port in program.inputs.items()
-        }
-        self._describe: Callable[[int], tuple[str, Any]] = lambda _: ("", None)  # an entry's origin and fields
+        self._in_hand: Batch | tuple[Port, Sequence[Any]] | str = ""  # a batch, one row, or what else is happening
+        self._entries_before = 0  # the batch
         self._refusals: list[Rejection] = []  # of the batch in hand, the last first
         self._drained = 0
         self._witness: Callable[..., None] | None = None
+        self._budget, self._next_count = Budget(program), monotonic() + _SECONDS_BETWEEN_COUNTS
         self._interrupted = self._over = False
         self.started = False
-        self.tiers = Tiers(plan.flow, program, self, engine)
+        self.tiers = Tiers(plan.flow, program, self, engine, self._connect)
+
+    def _connect(self, machine: Machine) -> None:
+        """The short cuts that keep the cost of one row low."""
+        program = self._program
+        self._machine, self._emitted = machine, machine.watcher(program.host, "emitted")
+        self._inlets = {
+            name: (port, self._sources[name], machine.row_loader(port)) for name, port in program.inputs.items()
+        }
+        self._outlets = [(name, port, machine.watcher(port, "count")) for name, port in program.outputs.items()]
 
     def __enter__(self) -> Self:
         return self
@@ -98,19 +108,20 @@ class Application:
             self.start(time)
 
     def send(self, stream: str, row: Sequence[Any], sign: int = PLUS, time: int | None = None) -> None:
-        port = self._input(stream)
+        if stream not in self._inlets:
+            raise HeadraceError(unknown("input", stream, self._inlets))
         if time is not None or not self.started:
             self.advance(time or 0)
-        machine = self.tiers.machine
-        machine.load_row(list(port.slots.values()), [row[index] for index in self._read_fields[stream]])
+        port, source, load = self._inlets[stream]
+        load(row)
         if port.wire.relation:
-            machine.load_integers(port.signs, np.array([sign], np.int64))
-        machine.set(port, "count", 0)
-        self._describe = lambda _: ("", _python_row(port, row))
-        self._run("play", 1, self._sources[stream], 0, 0)
+            self._machine.load_integers(port.signs, np.array([sign], np.int64))
+        self._in_hand = port, row
+        self._run("push", source)
         if self._witness:
             self._witness("send", stream, row, sign)
-        self.tiers.note(1)
+        if self.tiers.may_move:
+            self.tiers.note(1)
 
     def play(self, batch: Batch) -> None:
         for part in self._playing(batch):
@@ -121,8 +132,7 @@ class Application:
             if not self.started:
                 self.start(0 if part.times is None else int(part.times[0]))
             self._load(part)
-            before = self.entries
-            self._describe = lambda entry: self._entry_of(part, entry - before - 1)  # noqa: B023
+            self._in_hand, self._entries_before = part, (before := self.entries)
             self._refusals = [
                 Rejection(stream, cause, before + entry + 1, part.origin(entry))
                 for entry, (stream, cause) in sorted(part.refused.items(), reverse=True)
@@ -135,7 +145,7 @@ class Application:
         """Play reference data, whose rows do not count as entries."""
         entries = self.entries
         for part in self._playing(batch):
-            self.tiers.machine.set(self._program.clock, "entry", entries)
+            self._machine.set(self._program.clock, "entry", entries)
             self._tell("load", part)
 
     def complete_tick(self) -> None:
@@ -147,7 +157,7 @@ class Application:
     def finish(self) -> dict[str, str]:
         """End the input, closing the windows that a field or time bounds. It gives what each node still holds."""
         self.complete_tick()
-        self._describe = lambda _: ("the end of input", None)
+        self._in_hand = "the end of input"
         self._run("finish")
         self._over = True
         self._tell("finish")
@@ -163,16 +173,16 @@ class Application:
 
     @property
     def now(self) -> int:
-        return int(self.tiers.machine.get(self._program.clock, "now"))
+        return int(self._machine.get(self._program.clock, "now"))
 
     @property
     def entries(self) -> int:
-        return int(self.tiers.machine.get(self._program.clock, "entry"))
+        return int(self._machine.get(self._program.clock, "entry"))
 
     @property
     def next_timer(self) -> int | None:
         """No timer is due before this. In a flow with a tick, a tick's results also wait for the next."""
-        wake = self.tiers.machine.get(self._program.clock, "wake")
+        wake = self._machine.get(self._program.clock, "wake")
         return self._program.clock.round_up(wake) if wake < NEVER else None
 
     @property
@@ -183,25 +193,24 @@ class Application:
     def counts(self) -> dict[tuple[str, int], int]:
         """How many rows have left each node and port."""
         return {
-            (node, port): self.tiers.machine.get(counts, name)
+            (node, port): self._machine.get(counts, name)
             for node, counts in self._program.counts.items()
             for port, name in enumerate(vars(counts), 1)
         }
 
     def statuses(self) -> dict[str, Status]:
         reporters = self._program.reporters
-        return {name: reporters[name](self.tiers.machine) for name in self.plan.stages if name in reporters}
+        return {name: reporters[name](self._machine) for name in self.plan.stages if name in reporters}
 
     def bytes_held(self, node: str) -> int:
-        held = (value for path, _, _, value in members(self._program) if path[0] == node and isinstance(value, Rows))
-        return self.tiers.machine.bytes_of(held)
+        return self._budget.bytes_held(self._machine, node)
 
     @property
     def program(self) -> Program:
         return self._program
 
     def snapshot(self) -> Snapshot:
-        return take_snapshot(self._program, self.tiers.machine)
+        return take_snapshot(self._program, self._machine)
 
     def state_shapes(self) -> dict[str, str]:
         """Of each node that holds state. A snapshot fits another flow where these, and those nodes' settings, agree."""
@@ -209,15 +218,15 @@ class Application:
 
     def restore(self, snapshot: Snapshot) -> None:
         """From either tier. A node that the snapshot does not mention starts afresh."""
-        restore_snapshot(self._program, self.tiers.machine, snapshot)
-        self._drained = self.tiers.machine.get(self._program.host, "emitted")
+        restore_snapshot(self._program, self._machine, snapshot)
+        self._drained = self._machine.get(self._program.host, "emitted")
         self.started, self._over = True, False
 
     # What the kernel calls
 
     def reject(self, node: str, cause: str) -> None:
         if catch := self._program.catchers.get(node):
-            catch(self.tiers.machine, cause)
+            catch(self._machine, cause)
             return
         entry = self.entries
         self._report_refusals(entry)
@@ -225,29 +234,39 @@ class Application:
         self.breathe()
 
     def drain(self) -> None:
-        machine, host = self.tiers.machine, self._program.host
-        if (emitted := machine.get(host, "emitted")) != self._drained or self._program.links:
+        if (emitted := self._emitted()) != self._drained or self._program.links:
             self._drained = emitted
-            outputs = [(name, port, machine.get(port, "count")) for name, port in self._program.outputs.items()]
-            self._on_output([self._unload(*output) for output in outputs if output[2]])
+            self._on_output(
+                [self._unload(name, port, held) for name, port, count in self._outlets if (held := count())]
+            )
         self.breathe()
+
+    def make_room(self, size: int) -> None:
+        self._budget.check(self._machine, size)
 
     def breathe(self) -> None:
         if self._interrupted:
             raise Stopped("the application was stopped")
+        if self.tiers.current == "python" and monotonic() > self._next_count:  # which grows without asking
+            self.make_room(0)
+            self._next_count = monotonic() + _SECONDS_BETWEEN_COUNTS
 
     def _run(self, entry: str, *arguments: int) -> None:
         if self._over or self._interrupted:
             raise Stopped("the application has stopped, and takes no more input")
         try:
-            self.tiers.machine.call(entry, *arguments)
+            self._machine.call(entry, *arguments)
+            if self.tiers.current == "python":
+                self.breathe()
         except BaseException:
             self._over = True  # it may have stopped in the middle of a change
             raise
-        self._describe = lambda _: ("", None)
-        self._report_refusals(NEVER)
-        self.drain()
-        self.tiers.machine.tidy()
+        self._in_hand = ""
+        if self._refusals:
+            self._report_refusals(NEVER)
+        if self._emitted() != self._drained or self._program.links:
+            self.drain()
+        self._machine.tidy()
 
     def _report_refusals(self, entry: int) -> None:
         while self._refusals and self._refusals[-1].entry <= entry:
@@ -259,7 +278,7 @@ class Application:
         return self._program.inputs[stream]
 
     def _load(self, batch: Batch) -> None:
-        machine, driver = self.tiers.machine, self._program.driver
+        machine, driver = self._machine, self._program.driver
         for name, rows in batch.rows.items():
             port = self._input(name)
             machine.set(port, "count", 0)
@@ -274,7 +293,11 @@ class Application:
         if batch.times is not None:
             machine.load_integers(driver.times, batch.times)
 
-    def _entry_of(self, batch: Batch, entry: int) -> tuple[str, Any]:
+    def _describe(self, entry: int) -> tuple[str, Any]:
+        """The origin and the fields of the entry in hand."""
+        if not isinstance(batch := self._in_hand, Batch):
+            return (batch, None) if isinstance(batch, str) else ("", _python_row(*batch))
+        entry -= self._entries_before + 1
         if not (found := batch.row_at(entry)):
             return batch.origin(entry), None
         port, row = self._program.inputs[found[0]], batch.rows[found[0]].slice(found[1], 1)
@@ -284,16 +307,14 @@ class Application:
         return batch.origin(entry), _python_row(port, raws)
 
     def _unload(self, name: str, port: Port, count: int) -> Emitted:
-        machine = self.tiers.machine
-        stamps = (port.entries, port.times, port.order) if self._program.host.stamps else ()
-        emitted = Emitted(
-            name,
-            port.wire,
-            count,
-            [machine.unload(slot, count) for slot in port.slots.values()],
-            machine.unload_integers(port.signs, count) if port.wire.relation else (),
-            *(machine.unload_integers(column, count) for column in stamps),
-        )
+        machine = self._machine
+        columns = [machine.unload(slot, count) for slot in port.slots.values()]
+        emitted = Emitted(name, port.wire, count, columns)
+        if port.wire.relation:
+            emitted.signs = machine.unload_integers(port.signs, count)
+        if self._program.host.stamps:
+            stamps = [machine.unload_integers(column, count) for column in (port.entries, port.times, port.order)]
+            emitted.entries, emitted.times, emitted.order = stamps
         machine.set(port, "count", 0)
         return emitted
 

@@ -104,7 +104,7 @@ class Batch:
         return list(self.rows)[source], int(np.count_nonzero(self.sources[:entry] == source))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Emitted:
     """Some rows of one output, in the order that they came out."""
 
@@ -121,8 +121,11 @@ class Emitted:
         return list(zip(*map(raw_values, self.columns, self.wire.schema.values()), strict=True))
 
     def python_rows(self) -> list[dict[str, Any]]:
-        schema = self.wire.schema
-        return [dict(zip(schema, map(to_python, row, schema.values()), strict=True)) for row in self.raw_rows()]
+        rows: list[dict[str, Any]] = [{} for _ in range(self.count)]
+        for (name, type_), column in zip(self.wire.schema.items(), self.columns, strict=True):
+            for index, raw in enumerate(column if type(column) is list else raw_values(column, type_)):
+                rows[index][name] = raw if type(raw) is float else to_python(raw, type_)
+        return rows
 
     def record_batch(self) -> pa.RecordBatch:
         arrays = list(map(to_array, self.columns, self.wire.schema.values()))

@@ -1,6 +1,6 @@
 """Which tier runs an application, and the move from one to the other between two batches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, get_args
 
 from headrace.flow.graph import Flow
@@ -18,14 +18,18 @@ _NATIVE_BATCH = 32_768  # its columns stay in the processor's cache
 
 
 class Tiers:
-    def __init__(self, flow: Flow, program: Program, listener: Listener, engine: Engine) -> None:
+    def __init__(
+        self, flow: Flow, program: Program, listener: Listener, engine: Engine, connect: Callable[[Machine], None]
+    ) -> None:
         if engine not in get_args(Engine):
             raise HeadraceError(unknown("engine", engine, get_args(Engine)))
         self.machine: Machine = PythonMachine(program, listener)
+        self._connect = connect
+        connect(self.machine)
         self.current: Literal["python", "native"] = "python"
         self.reason = "as asked" if engine == "python" else program.python_only or "there has been little input so far"
         self._flow, self._program = flow, program
-        self._may_move = engine != "python" and not program.python_only
+        self.may_move = engine != "python" and not program.python_only
         self._volume = 0
         self._compilation: Compilation | None = None
         if engine == "native":
@@ -45,7 +49,7 @@ class Tiers:
     def note(self, entries: int) -> None:
         """Count some input. Once there has been enough, compile; once that is done, move."""
         self._volume += entries
-        if not self._may_move or self._volume < WORTH_COMPILING:
+        if not self.may_move or self._volume < WORTH_COMPILING:
             return
         try:
             self._compilation = self._compilation or Compilation(self._flow, self._program)
@@ -53,7 +57,7 @@ class Tiers:
             if self._compilation.done:
                 self.go_native()
         except CompilerFailed as error:
-            self._may_move, self.reason = False, str(error)
+            self.may_move, self.reason = False, str(error)
 
     def parts_of(self, batch: Batch) -> Iterator[Batch]:
         self.note(len(batch))
@@ -63,7 +67,7 @@ class Tiers:
                 self.note(0)
 
     def close(self) -> None:
-        self._may_move = False
+        self.may_move = False
         if self._compilation:
             self._compilation.cancel()
 
@@ -74,3 +78,4 @@ class Tiers:
         restore_snapshot(self._program, native, take_snapshot(self._program, self.machine))
         restore_snapshot(self._program, self.machine, {})  # to free its rows
         self.machine, self.current, self.reason = native, "native", "compiled to machine code"
+        self._connect(native)

@@ -101,6 +101,11 @@ def format_seconds(microseconds: int) -> str:
     return f"{Decimal(microseconds).scaleb(-6).normalize():f}"
 
 
+def describe_time(moment: int) -> str:
+    """A time within a year of the epoch was most likely given as seconds."""
+    return f"{format_seconds(moment)} s" if abs(moment) < 365 * _UNITS["d"] else format_timestamp(moment)
+
+
 def describe_interval(microseconds: int) -> str:
     """In the largest unit that divides it: `90 s`, `5 min`. `parse_interval` reads it back."""
     for unit in ("d", "h", "min"):

@@ -4,8 +4,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QToolTip, QWidget
 
-from headrace.hosts.driving import describe_time
-from headrace.values.times import SECOND, parse_interval
+from headrace.values.times import SECOND, describe_time, parse_interval
 from headrace_studio import theme
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import Chooser, ElidedLabel, capitalised, line_edit, row, set_role

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from headrace.connectors.rows import SIGN_TEXTS, sign_column
-from headrace.hosts.driving import describe_time
 from headrace.values.cells import to_brief_text
+from headrace.values.times import describe_time
 from headrace.values.types import Kind, Type
 from headrace.values.wires import PLUS, Wire
 from headrace_studio.running.rows import OutputRow

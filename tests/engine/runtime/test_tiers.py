@@ -6,6 +6,7 @@ import time
 import pytest
 
 from headrace.runtime.application import Stopped
+from headrace.runtime.budget import OutOfMemory
 from headrace.runtime.compilation import CompilerFailed, cache_folder
 from tests.engine.harness import Run, both_tiers
 
@@ -154,3 +155,21 @@ def test_an_output_that_fills_within_one_call_is_drained_in_order(engine):
     ).send((1,))
     run.app.advance(70_000)
     assert run.out == [(moment,) for moment in range(1, 70_001)]
+
+
+@both_tiers
+def test_state_that_outgrows_the_limit_stops_the_flow_and_names_the_node(engine, monkeypatch):
+    monkeypatch.setenv("HEADRACE_MEMORY_LIMIT", "8M")
+    run = Run(
+        """
+        In: {type: input, schema: {n: long}}
+        Few: {type: window, from: In, by: rows, size: 10}
+        Seen: {type: distinct, from: In}
+        """,
+        engine,
+    )
+    batches = ([(n,) for n in range(start, start + 10_000)] for start in range(0, 3_000_000, 10_000))
+    with pytest.raises(OutOfMemory, match=r"Seen: .* the limit of 8 MiB"):
+        list(map(run.play, batches))
+    with pytest.raises(Stopped):
+        run.send((1,))

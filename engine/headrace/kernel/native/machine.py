@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -13,13 +14,14 @@ from headrace.kernel.layout import Path, columns_of, members
 from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory, Shape
 from headrace.kernel.native.target import STATE_SYMBOL, entry_symbol, target_machine
 from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
-from headrace.kernel.program import ENTRIES, Column, Listener, Program, Slot
+from headrace.kernel.program import ENTRIES, Column, Listener, Port, Program, Slot
 from headrace.kernel.state import Rows, Scratch, Struct
 from headrace.values import arrays
 from headrace.values.types import STRING, Kind
 
 _DTYPES = {bool: np.bool_, int: np.int64, float: np.float64, str: np.int64}
 _FEW_ROWS = 16  # below this, lists are quicker than Arrow
+_WORTH_ASKING = 2**20  # bytes
 _LEAST_WORDS_TO_SWEEP = 2**18
 
 
@@ -43,9 +45,10 @@ class NativeMachine:
         }
         self._arrays: dict[int, NDArray[Any]] = {}  # by the offset of their `Rows`
         self._items = {offset: shape.item for offset, shape in self._memory.places.values() if shape.item}
-        self._single_rows: dict[int, tuple[NDArray[Any], NDArray[np.bool_]]] = {}
+        self._pointing: set[object] = set()  # the row loaders whose own cells their slots point at
+        self._grown: dict[int, Any] = {}  # of the columns of outputs, memory views: quicker than numpy for a few items
         self._no_nulls = np.zeros(0, np.bool_)
-        self._sweep_at = _LEAST_WORDS_TO_SWEEP
+        self._sweep_at, self._words_used = _LEAST_WORDS_TO_SWEEP, self.watcher(self._pool.store, "used")
         self._error: BaseException | None = None
         self._callbacks = [self._callback(ASK, self._serve_request), self._callback(GROW, self._serve_growth)]
         self._entries = {name: self._entry(name, count) for name, count in (ENTRIES | TEXT_ENTRIES).items()}
@@ -82,6 +85,8 @@ class NativeMachine:
         self._program.handlers[request](self, first, second)
 
     def _serve_growth(self, address: int, size: int, _: int) -> None:
+        if (wanted := size * self._items[address - self._base].size) > _WORTH_ASKING:
+            self.listener.make_room(wanted)
         self._resize(address - self._base, size)
 
     # Memory
@@ -126,6 +131,10 @@ class NativeMachine:
 
     def grow(self, rows: Rows[Any], size: int) -> None:
         self._resize(self._offset(rows), size)
+        self._grown[id(rows)] = self._arrays[self._offset(rows)].data
+
+    def text_bytes(self) -> int:
+        return self.bytes_of([self._pool.store.words, self._pool.table.rows, self._pool.table.buckets])
 
     def bytes_of(self, held: Iterable[Rows[Any]]) -> int:
         return sum(self._arrays[offset].nbytes for offset in map(self._offset, held) if offset in self._arrays)
@@ -144,33 +153,50 @@ class NativeMachine:
             nulls = self._no_nulls = self._no_nulls if len(self._no_nulls) >= len(column) else arrays.nulls_of(column)
         self._point(self._offset(slot.values), values, len(column))
         self._point(self._offset(slot.nulls), nulls, len(column))
-        self._single_rows.pop(id(slot), None)
+        self._pointing.clear()
 
     def load_integers(self, rows: Rows[int], numbers: Any) -> None:
         self._point(self._offset(rows), np.ascontiguousarray(numbers, np.int64), len(numbers))
 
-    def load_row(self, slots: Sequence[Slot], values: Sequence[Any]) -> None:
-        for slot, value in zip(slots, values, strict=True):
-            if id(slot) not in self._single_rows:
-                self._single_rows[id(slot)] = np.zeros(1, _DTYPES[type(slot.type.zero)]), np.zeros(1, np.bool_)
-                for rows, array in zip((slot.values, slot.nulls), self._single_rows[id(slot)], strict=True):
-                    self._point(self._offset(rows), array, 1)
-            held, null = self._single_rows[id(slot)]
-            held[0] = 0 if value is None else self._text_id(value) if isinstance(value, str) else value
-            null[0] = value is None
+    def row_loader(self, port: Port) -> Callable[[Sequence[Any]], None]:
+        slots, words, text_id, (_, count) = port.numbered_slots(), self._words, self._text_id, self._cell(port, "count")
+        held: list[Any] = [(np.zeros(1, _DTYPES[type(slot.type.zero)]), np.zeros(1, np.bool_)) for _, slot in slots]
+        cells = [
+            (index, values.data, nulls.data, isinstance(slot.type.zero, str))
+            for (index, slot), (values, nulls) in zip(slots, held, strict=True)
+        ]
+
+        def load(row: Sequence[Any]) -> None:
+            if load not in self._pointing:
+                self._pointing.add(load)
+                for (_, slot), (values, nulls) in zip(slots, held, strict=True):
+                    self._point(self._offset(slot.values), values, 1)
+                    self._point(self._offset(slot.nulls), nulls, 1)
+            words[count] = 0
+            for index, value_cell, null_cell, is_text in cells:
+                value = row[index]
+                null_cell[0] = value is None
+                value_cell[0] = 0 if value is None else text_id(value) if is_text else value
+
+        return load
+
+    def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
+        return partial(self._words.__getitem__, self._cell(struct, name)[1])
 
     def unload(self, slot: Slot, count: int) -> Column:
-        values, nulls = self._arrays[self._offset(slot.values)][:count], self._arrays[self._offset(slot.nulls)][:count]
+        values, nulls = self._grown[id(slot.values)], self._grown[id(slot.nulls)]
+        is_text = slot.values.blank is str
+        if count == 1:
+            return [None if nulls[0] else self._text(values[0]) if is_text else values[0]]
         if count < _FEW_ROWS:
-            raws = map(self._text, values.tolist()) if slot.type.kind == Kind.STRING else values.tolist()
-            return [None if null else raw for raw, null in zip(raws, nulls.tolist(), strict=True)]
-        if slot.type.kind == Kind.STRING:
-            return self._decode(values, nulls)
-        return arrays.from_numbers(values, nulls, slot.type)
+            raws = map(self._text, values[:count]) if is_text else values[:count]
+            return [None if null else raw for raw, null in zip(raws, nulls, strict=False)]
+        numbers, flags = np.asarray(values[:count]), np.asarray(nulls[:count])
+        return self._decode(numbers, flags) if is_text else arrays.from_numbers(numbers, flags, slot.type)
 
     def unload_integers(self, rows: Rows[int], count: int) -> Any:
-        numbers = self._arrays[self._offset(rows)][:count]
-        return numbers.tolist() if count < _FEW_ROWS else numbers.copy()
+        numbers = self._grown[id(rows)][:count]
+        return numbers.tolist() if count < _FEW_ROWS else np.array(numbers)
 
     # Text
 
@@ -204,7 +230,7 @@ class NativeMachine:
         return str(self._decode(np.array([text]))[0].as_py())
 
     def tidy(self) -> None:
-        if (used := self.get(self._pool.store, "used")) < self._sweep_at:
+        if (used := self._words_used()) < self._sweep_at:
             return
         wanted, cells = np.zeros(self.get(self._pool.table, "top") + 1, np.bool_), 0
         for _, owner, name, value in members(self._program):
@@ -218,7 +244,7 @@ class NativeMachine:
         self.load_integers(self._pool.compacted, np.empty(used, np.int64))
         self.call("sweep")
         self.load_integers(self._pool.compacted, [])
-        self._sweep_at = max(_LEAST_WORDS_TO_SWEEP, 2 * self.get(self._pool.store, "used") + cells)
+        self._sweep_at = max(_LEAST_WORDS_TO_SWEEP, 2 * self._words_used() + cells)
 
     # Snapshots
 
@@ -227,10 +253,10 @@ class NativeMachine:
         return self._decode(column) if self._holds_text(rows, within) else column
 
     def refill(self, rows: Rows[Any], columns: Mapping[Path, Any]) -> None:
-        self._single_rows.clear()
+        self._pointing.clear()
         self._point(self._offset(rows), np.empty(0, np.bool_), 0)
         for within, column in columns.items():
-            self.grow(rows, len(column))
+            self._resize(self._offset(rows), len(column))
             is_text = self._holds_text(rows, within)
             self._column(rows, within)[:] = self._encode(arrays.to_array(column, STRING)) if is_text else column
 

@@ -40,7 +40,7 @@ class CheckedDimension:
 
     def connect(self, site: Site, axis: Axis) -> None:
         """Give the axis what it needs of the host."""
-        field, show = self.settings.field, self.scale.show
+        field, show = self.settings.field, self.scale.brief
         far = NEVER if self.settings.calendar != "none" else _FAR_JUMP * axis.size
 
         def late(machine: Machine, position: int, highest: int) -> str:
@@ -186,7 +186,7 @@ class CheckedAggregate:
             if (due := machine.get(axis.agenda, "due")) < NEVER:
                 where = "at" if axis.timed else f"when {settings.field} reaches"
                 parts.append(
-                    f"next {'emits' if axis.every else 'closes'} {where} {dimension.scale.show(due + axis.lateness)}"
+                    f"next {'emits' if axis.every else 'closes'} {where} {dimension.scale.brief(due + axis.lateness)}"
                 )
             elif held and settings.type == "tuple" and settings.size:
                 parts.append(f"each closes at {plural(axis.size, 'tuple')}")
