@@ -23,6 +23,9 @@ nodes:
   Alerts:
     type: output
     from: ProbeThenSpend
+feeds:
+  PaymentsIn:
+    file: PaymentsIn.csv
 layout:
   PaymentsIn: [0, 0]
   ProbeThenSpend: [256, 0]

@@ -18,6 +18,9 @@ nodes:
   Silent:
     type: output
     from: GoneQuiet
+feeds:
+  ReadingsIn:
+    file: ReadingsIn.csv
 layout:
   ReadingsIn: [0, 0]
   GoneQuiet: [256, 0]

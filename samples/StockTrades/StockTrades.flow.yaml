@@ -51,6 +51,9 @@ nodes:
     type: table_output
     from: LastThree
     table: stock_totals
+feeds:
+  Trades:
+    file: Trades.csv
 layout:
   Trades: [0, 0]
   LastDay: [256, 0]

@@ -33,6 +33,9 @@ nodes:
   Leaders:
     type: output
     from: TopThree
+feeds:
+  PointsIn:
+    file: PointsIn.csv
 layout:
   PointsIn: [0, 0]
   Scores: [384, 144]

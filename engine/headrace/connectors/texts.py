@@ -1,6 +1,7 @@
 """Columns as lines of CSV or JSON, spelled exactly as `values.cells` spells one value."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,10 +12,15 @@ import pyarrow.compute as pc
 from headrace.connectors.vectors import Flags, bytes_of, literal, mask, matching, offsets_of, patched, taken
 from headrace.values.arrays import from_numbers, nulls_of, numbers_of, raw_values, to_array
 from headrace.values.cells import to_brief_text, to_json
-from headrace.values.times import SECOND
+from headrace.values.times import NUMBER, SECOND
 from headrace.values.types import DOUBLE, LONG, STRING, Kind, Schema, Type
 
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[+-].", re.DOTALL)
+
+
+def inert(text: str) -> str:
+    """With a leading `'`, if a spreadsheet would otherwise run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not NUMBER.fullmatch(text) else text
 
 
 def joined(*parts: Any) -> pa.Array:
@@ -104,7 +110,7 @@ def csv_lines(
         if blank.any():
             blank &= nulls_of(texts) | (np.diff(offsets_of(texts)) == 0)
         if for_spreadsheet and type_.kind == Kind.STRING:
-            texts = pc.if_else(mask(matching(texts, _FORMULA)), joined("'", texts), texts)
+            texts = _by_cell(texts, matching(texts, r"^[^\pL\pN]"), column, type_, lambda raw, _: inert(raw))
         cells.append(_csv_strings(texts, delimiter) if type_.kind in (Kind.STRING, Kind.LIST) else texts)
     if spell_nulls:
         cells = [pc.coalesce(texts, literal("null")) if texts.null_count else texts for texts in cells]

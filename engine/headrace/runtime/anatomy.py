@@ -94,14 +94,6 @@ class Anatomy:
         store = [Component(Kind.STORE, node, "store")] if node in self._memory else []
         return [*self._synopses.get(node, ()), *store]
 
-    def upstream(self, node: str) -> set[str]:
-        """It, and all that feeds it."""
-        found = {node}
-        for name in reversed(self.plan.stages):
-            if name in found:
-                found.update(source.node for source in self.plan.sources[name])
-        return found
-
     def survey(self, app: Application) -> Survey:
         """Call it from the application's thread."""
         machine, counts, statuses = app.tiers.machine, app.counts(), app.statuses()

@@ -57,8 +57,11 @@ class DiagramView(QGraphicsView):
         self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - by.x())
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() - by.y())
 
+    def extent(self) -> QRectF:
+        return self.diagram.bounds().adjusted(0, -24, 1, 0)
+
     def fit(self) -> None:
-        bounds, room = self.diagram.bounds().adjusted(0, -24, 1, 0), self.viewport().rect().adjusted(4, 4, -4, -4)
+        bounds, room = self.extent(), self.viewport().rect().adjusted(4, 4, -4, -4)
         self.zoom_to(min(1, room.width() / bounds.width(), room.height() / bounds.height()))
         self.centerOn(bounds.center())
         self.stays_fitted = True

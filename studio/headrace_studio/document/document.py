@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from headrace.flow.checking import check_flow
+from headrace.flow.feeds import moved_feeds
 from headrace.flow.file import SUFFIX, format_flow, load_flow, parse_flow, save_flow
 from headrace.flow.graph import Flow
 from headrace.flow.layout import laid_out
@@ -56,7 +57,10 @@ class Document(QObject):
         return format_flow(read_flow(path))
 
     def write(self, path: Path) -> None:
-        save_flow(self.flow, path)
+        moved = replace(self.flow, feeds=moved_feeds(self.flow.feeds, self.folder, path.parent))
+        save_flow(self.flow if path.parent == self.folder else moved, path)
+        if path.parent != self.folder:
+            self.edit("Point the Feeds from the New Folder", moved)
 
     def rewrite(self, label: str, text: str) -> None:
         """One undo step, to what is so written."""

@@ -53,6 +53,7 @@ def _action(step: Step) -> str:
 
 class GuidePane(QWidget):
     run_requested = Signal()  # a step needs the flow to be running
+    play_requested = Signal()
 
     def __init__(self, session: Session, manual_input: ManualInput) -> None:
         super().__init__()
@@ -88,8 +89,10 @@ class GuidePane(QWidget):
             return
         self.guide = guide
         self.cards = [StepCard(self, number, step) for number, step in enumerate(guide.steps if guide else ())]
+        head: list[QWidget]
         if guide:
             head = [label(guide.title, "heading", wrap=True), label(guide.about or guide.blurb, "muted", wrap=True)]
+            head.append(button("Play the sample's data, or follow the steps", self.play_requested.emit, role="link"))
         else:
             head = [label("Each sample has a guide. Open one with File > Load Sample.", "muted", wrap=True)]
         content = QWidget()

@@ -45,6 +45,11 @@ class RecordButton(DocumentPane):
         plan = self._document.plan if self._document and not self._session.accepting else self._session.plan
         return plan.outputs if plan else {}
 
+    def offer(self) -> None:
+        """Where there is only one thing to choose, it is taken as chosen."""
+        only = len(self.outputs) == 1 and not self._recordings.recorders
+        self.ask(*self.outputs) if only else self.button.showMenu()
+
     def ask(self, output: str) -> None:
         folder = (self._document and self._document.folder) or Path.cwd()
         typed, kind = QFileDialog.getSaveFileName(self, "Record to a File", str(folder / output), ";;".join(_KINDS))

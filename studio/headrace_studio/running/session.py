@@ -221,6 +221,9 @@ class Session(QObject):
         player.paused = True
         self._do(player.step)
 
+    def drop(self, player: Player) -> None:
+        self._do(lambda _: player.close())
+
     def use_virtual_clock(self) -> None:
         """From now on, the clock moves only when it is told to."""
         if self.steerable and not self.virtual:

@@ -1,6 +1,7 @@
 """The lists of registered streams and queries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
@@ -9,7 +10,6 @@ from headrace.flow.graph import Source
 from headrace.languages.language import Declaration
 from headrace_studio import theme
 from headrace_studio.document.text_document import TextDocument
-from headrace_studio.text.diagrams import PlanDialog
 from headrace_studio.text.registering import RegisterQuery, RegisterStream
 from headrace_studio.widgets.basics import ElidedLabel, button, column, row
 
@@ -36,11 +36,13 @@ def _small(text: str, clicked: Callable[[], object], name: str = "") -> QPushBut
 class Registered(QWidget):
     chosen = Signal(Declaration)
     said = Signal(str)
+    plan_requested = Signal(str)  # of a node or a monitor
 
     def __init__(self, document: TextDocument) -> None:
         super().__init__()
         self._document = document
         self._listed: list[tuple[str, str, str, bool]] = []
+        self._monitors: Mapping[str, str] = {}
         self.streams, self.queries = _listing("Registered streams", 2), _listing("Registered queries", 4)
         box = row(on=self, margin=6)
         parts = (self.streams, "Stream", self.register_stream, 2), (self.queries, "Query", self.register_query, 3)
@@ -62,6 +64,12 @@ class Registered(QWidget):
     def register_query(self) -> None:
         self._document.catch_up()
         RegisterQuery(self, self._document).open()
+
+    def show_monitors(self, described: Mapping[str, str]) -> None:
+        """They are queries too."""
+        if described != self._monitors:
+            self._monitors = described
+            self._fill()
 
     def _described(self, declared: Declaration) -> str:
         if declared.node not in self._document.plan.stages:
@@ -87,6 +95,12 @@ class Registered(QWidget):
             item.setToolTip(1, theme.plain_tip(description))
             if kind == "query" and description:
                 self._add_buttons(item, index, name, shown)
+        for name, description in self._monitors.items():
+            item = QTreeWidgetItem(self.queries, [name, description])
+            item.setForeground(1, theme.colours().muted)
+            self.queries.setItemWidget(
+                item, 3, _small("Plan", partial(self.plan_requested.emit, name), f"Plan of {name}")
+            )
         for listing, place in scrolled.items():
             listing.doItemsLayout()
             listing.verticalScrollBar().setValue(place)
@@ -108,7 +122,9 @@ class Registered(QWidget):
             self.said.emit(f"The output of {query.name} can be changed only in the text")
 
     def _show_plan(self, index: int) -> None:
-        PlanDialog(self, self._document, self._document.declarations[index]).show()
+        query = self._document.declarations[index]
+        self.plan_requested.emit(query.output or query.node)
 
     def _choose(self, item: QTreeWidgetItem) -> None:
-        self.chosen.emit(self._document.declarations[item.data(0, Qt.ItemDataRole.UserRole)])
+        if (index := item.data(0, Qt.ItemDataRole.UserRole)) is not None:
+            self.chosen.emit(self._document.declarations[index])

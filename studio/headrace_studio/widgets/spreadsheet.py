@@ -2,16 +2,9 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 
-from headrace.values.times import NUMBER
-
-_FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[+-].", re.DOTALL)
-
-
-def inert(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+from headrace.connectors.texts import inert
 
 
 def sheet_text(rows: Iterable[Iterable[str]], delimiter: str) -> str:

@@ -15,7 +15,7 @@ def toolbar(menus: Menus, clock: QWidget) -> QToolBar:
     bar = QToolBar("Toolbar", movable=False, iconSize=QSize(20, 20))
     bar.setObjectName("toolbar")
     bar.toggleViewAction().setVisible(False)
-    menus.fill(bar, [*TOOLBAR, "Run", "Stop", None])
+    menus.fill(bar, [*TOOLBAR, "Run", "Stop", "Play Feeds", "Generate Plan", None])
     bar.addWidget(clock)
     gap = QWidget()
     gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

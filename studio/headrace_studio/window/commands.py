@@ -10,6 +10,7 @@ from headrace.samples import Sample
 from headrace_studio import theme
 from headrace_studio.canvas import commands as on
 from headrace_studio.canvas.canvas import Canvas
+from headrace_studio.canvas.diagram import DiagramView
 from headrace_studio.canvas.pictures import export_png, export_svg
 from headrace_studio.document.arranging import ACROSS, DOWN
 from headrace_studio.text.page import TextPage
@@ -47,6 +48,15 @@ def _has_tables(window: "MainWindow") -> bool:
     return _editing(window) and bool(table_nodes(window.tab.document.plan))
 
 
+def _monitorable(window: "MainWindow") -> object:
+    return _editing(window) and window.panes.inspection.component
+
+
+def _record(window: "MainWindow") -> None:
+    window.panes.docks.bring_up("Application Output")
+    window.panes.output.record.offer()
+
+
 def _nodes(least: int) -> Callable[[Canvas], bool]:
     return lambda canvas: len(canvas.selection.nodes) >= least
 
@@ -77,9 +87,14 @@ def _canvas(
     anywhere: bool = False,
 ) -> Command:
     def applies(window: "MainWindow") -> object:
-        return _editing(window) and (anywhere or window.tab.canvas.editable) and when(window.tab.canvas)
+        in_view = _editing(window) and not window.panes.inspection.shows_plan
+        return in_view and (anywhere or window.tab.canvas.editable) and when(window.tab.canvas)
 
     return Command(text, lambda w: run(w.tab.canvas), keys, icon, applies, None, not anywhere)
+
+
+def _view(text: str, run: Callable[[DiagramView], object], keys: str, icon: str = "") -> Command:
+    return Command(text, lambda w: run(w.panes.inspection.view), keys, icon, _editing)
 
 
 def _text(text: str, run: Callable[[TextPage], object], keys: str) -> Command:
@@ -103,9 +118,8 @@ def load_sample(sample: Sample) -> Command:
 
 
 def go_to_pane(title: str, number: int) -> Command:
-    return Command(
-        f"Go to {title}", lambda w: w.panes.docks.bring_up(title, focus=True), f"Alt+{number}", when=_editing
-    )
+    keys = f"Alt+{number}" if number <= 9 else ""
+    return Command(f"Go to {title}", lambda w: w.panes.docks.bring_up(title, focus=True), keys, when=_editing)
 
 
 def toggle_pane(title: str) -> Command:
@@ -180,15 +194,28 @@ RUN = (
     Command("Run from a Fresh Start…", lambda w: w.runner.run(fresh=True), icon="restart", when=_has_tables),
     Command("Attach to Server…", ask_to_attach, icon="lan-connect"),
     None,
+    Command(
+        "Bind a Feed…", lambda w: w.panes.feeds_pane.ask_to_bind(), "Ctrl+B", "link", lambda w: w.panes.feeds.inputs
+    ),
+    Command("Play Feeds", lambda w: w.panes.feeds.play_all(), "F7", "playlist-play", lambda w: w.panes.feeds.bound),
+    Command("Pause Feeds", lambda w: w.panes.feeds.pause(), "Shift+F7", "pause", lambda w: w.panes.feeds.playing),
+    Command("Step Feeds", lambda w: w.panes.feeds.step_next(), "F8", "step-forward", lambda w: w.panes.feeds.bound),
+    Command("Record an Output…", _record, icon="record-circle-outline", when=lambda w: w.panes.output.record.outputs),
+    None,
+    Command("Generate Plan", lambda w: w.panes.inspection.show_plan(), "Ctrl+G", "sitemap-outline", _editing),
+    Command(
+        "Monitor…", lambda w: w.panes.inspection.ask_to_monitor(), "Ctrl+M", "chart-timeline-variant", _monitorable
+    ),
+    None,
     "clock",
 )
 VIEW = (
     Command("Command Box…", lambda w: w.menus.show_command_box(), "Ctrl+K; Ctrl+Shift+P", "console-line"),
     None,
-    _canvas("Zoom In", lambda c: c.zoom_to(c.zoom * 1.25), "Ctrl++; Ctrl+=", "magnify-plus-outline", anywhere=True),
-    _canvas("Zoom Out", lambda c: c.zoom_to(c.zoom / 1.25), "Ctrl+-", "magnify-minus-outline", anywhere=True),
-    _canvas("Actual Size", lambda c: c.zoom_to(1), "Ctrl+0", anywhere=True),
-    _canvas("Fit to Window", Canvas.fit, "Ctrl+1", "fit-to-screen-outline", anywhere=True),
+    _view("Zoom In", lambda view: view.zoom_to(view.zoom * 1.25), "Ctrl++; Ctrl+=", "magnify-plus-outline"),
+    _view("Zoom Out", lambda view: view.zoom_to(view.zoom / 1.25), "Ctrl+-", "magnify-minus-outline"),
+    _view("Actual Size", lambda view: view.zoom_to(1), "Ctrl+0"),
+    _view("Fit to Window", DiagramView.fit, "Ctrl+1", "fit-to-screen-outline"),
     Command("Overview Map", lambda w: w.toggle_overview(), checked=lambda w: w.shows_overview),
     None,
     Menu("Go To", (_canvas("Go to Canvas", Canvas.setFocus, "F6; Alt+0", anywhere=True), "panes")),
@@ -214,7 +241,7 @@ MENUS = (
 
 TOOLBAR = ("New", "Open…", "Save", None, "Undo", "Redo", None, "Add Node…", "Add Note", "Tidy", "Fit to Window", None)
 ON_SELECTION = (
-    *("Edit Selection", "Rename", "Wire To…", "Disable or Enable", None),
+    *("Edit Selection", "Rename", "Wire To…", "Disable or Enable", "Monitor…", None),
     *("Cut", "Copy", "Duplicate", None, "Delete", "Delete and Rejoin", None, "Add Node…", "Tidy", "Align"),
 )
 ON_NOTHING = ("Add Node…", "Add Note", "Paste", None, "Select All", "Find Node…", None, "Tidy", "Fit to Window")

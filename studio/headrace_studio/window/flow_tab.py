@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from headrace.values.problems import HeadraceError
 from headrace_studio.canvas.canvas import Canvas
@@ -29,11 +29,21 @@ class FlowTab(QWidget):
         self.storage = Storage(document)
         self.recovery = RecoveryCopy(document)
         self.banner = Banner({"Dismiss": lambda: None})
-        column(self.banner, self.page or self.canvas, on=self, spacing=0).setStretch(1, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.page or self.canvas)
+        column(self.banner, self._pages, on=self, spacing=0).setStretch(1, 1)
         self.setFocusProxy(self.page or self.canvas)
         self.storage.changed_outside.connect(self._follow_file)
         self.recovery.failed.connect(self.canvas.said)
         document.undo_stack.cleanChanged.connect(self.retitled)
+
+    def show_instead(self, other: QWidget | None) -> None:
+        """In place of the canvas or the text; None brings that back."""
+        if other and self._pages.indexOf(other) < 0:
+            self._pages.addWidget(other)
+        self._pages.setCurrentWidget(shown := other or self.page or self.canvas)
+        self.setFocusProxy(shown)
+        self.setFocus()
 
     def save(self, path: Path) -> None:
         self.storage.save(path)

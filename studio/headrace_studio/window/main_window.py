@@ -19,6 +19,7 @@ from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import column
 from headrace_studio.window.bars import StatusBar, toolbar
 from headrace_studio.window.dialogs import tell
+from headrace_studio.window.dropping import take_file
 from headrace_studio.window.filing import Filing
 from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.gallery import Gallery
@@ -89,7 +90,7 @@ class MainWindow(QMainWindow):
             chosen.connect(self.filing.open)
         for said in self.filing.said, self.runner.said:
             said.connect(self.status.say)
-        for changed in self.workspace.changed, self.runner.changed, self.session.polled:
+        for changed in self.workspace.changed, self.runner.changed, self.session.polled, self.panes.feeds.began:
             changed.connect(self._refresh)
         self.workspace.opened.connect(self._adopt)
 
@@ -125,6 +126,7 @@ class MainWindow(QMainWindow):
     def _adopt(self, tab: FlowTab) -> None:
         tab.canvas.said.connect(self.status.say)
         tab.canvas.zoomed.connect(self._refresh)
+        self.panes.inspection_of(tab).changed.connect(self._refresh)
         tab.canvas.overview.allow(self.shows_overview)
 
     def _refresh(self) -> None:
@@ -132,7 +134,7 @@ class MainWindow(QMainWindow):
         mark = " •" if tab and tab.document.modified else ""
         self.setWindowTitle(f"{tab.document.name}{mark} - Headrace" if tab else "Headrace")
         self.status.state.setText(shorten(self.runner.state, 100))
-        self.status.zoom.setText(f"{tab.canvas.zoom:.0%}" if tab else "")
+        self.status.zoom.setText(f"{self.panes.inspection.view.zoom:.0%}" if tab else "")
         self.menus.refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -142,13 +144,13 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         for url in event.mimeData().urls():
             if url.isLocalFile():
-                self.filing.open(Path(url.toLocalFile()))
+                take_file(self, Path(url.toLocalFile()), event.position().toPoint())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not all(map(self.filing.may_close, self.workspace.tabs)):
             event.ignore()
             return
-        self.session.stop()
+        self.session.close()
         preferences().setValue("window/geometry", self.saveGeometry())
         self.panes.docks.save()
         self.rescue.release()

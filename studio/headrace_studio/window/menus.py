@@ -53,7 +53,9 @@ class Menus(QObject):
     def show_command_box(self) -> None:
         self._list_recent()
         options = [
-            Option(_plain(action), action.trigger, action.icon(), _keys(action), place, place.split(), action.isEnabled())
+            Option(
+                _plain(action), action.trigger, action.icon(), _keys(action), place, place.split(), action.isEnabled()
+            )
             for action, place in self._leaves(self._window.menuBar(), "")
         ]
         SearchBox(self._window, "Type a command", options)

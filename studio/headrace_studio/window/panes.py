@@ -2,14 +2,17 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMainWindow
 
 from headrace.values.problems import Problem
 from headrace_studio.canvas import commands
 from headrace_studio.canvas.canvas import Canvas
 from headrace_studio.canvas.palette import Palette
+from headrace_studio.charts.pane import ChartPane
 from headrace_studio.document.text_document import TextDocument
+from headrace_studio.feeds.control import Feeds
+from headrace_studio.feeds.pane import FeedsPane
 from headrace_studio.panes.application_output import ApplicationOutput
 from headrace_studio.panes.errors import ErrorsPane
 from headrace_studio.panes.guide import GuidePane
@@ -21,24 +24,28 @@ from headrace_studio.running.session import Session
 from headrace_studio.window.docks import Area, Docks, Stack
 from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.folder_panel import FolderPanel
+from headrace_studio.window.inspection import Inspection
 from headrace_studio.window.workspace import Workspace
 
 
 class Panes(QObject):
     def __init__(self, window: QMainWindow, workspace: Workspace, session: Session) -> None:
         super().__init__(window)
-        self._workspace = workspace
+        self._workspace, self._session = workspace, session
         self._followed: tuple[object, ...] = ()
         self.palette, self.folder = Palette(), FolderPanel()
         self.properties, self.problems = PropertiesView(), ProblemsPane()
         self.manual_input, self.output = ManualInput(session), ApplicationOutput(session)
         self.errors, self.guide = ErrorsPane(session), GuidePane(session, self.manual_input)
-        results = {"Application Output": self.output, "Errors": self.errors, "Problems": self.problems}
+        self.feeds, self.chart = Feeds(session), ChartPane(session)
+        self.feeds_pane = FeedsPane(self.feeds)
+        results = {"Application Output": self.output, "Chart": self.chart}
+        results |= {"Errors": self.errors, "Problems": self.problems}
         self.tables = results["Tables"] = TablesPane(session)
         stacks = (
             Stack(Area.LeftDockWidgetArea, 0.11, 184, {"Palette": self.palette, "Files": self.folder}),
             Stack(Area.RightDockWidgetArea, 0.24, 344, {"Properties": self.properties, "Guide": self.guide}),
-            Stack(Area.BottomDockWidgetArea, 0.18, 272, {"Manual Input": self.manual_input}),
+            Stack(Area.BottomDockWidgetArea, 0.18, 272, {"Manual Input": self.manual_input, "Feeds": self.feeds_pane}),
             Stack(Area.BottomDockWidgetArea, 0.58, 656, results),
         )
         self.docks: Docks = Docks(window, stacks)
@@ -50,6 +57,9 @@ class Panes(QObject):
         operators.carried.connect(lambda operator, at: self._canvas.carry(operator, at))
         operators.put_down.connect(lambda at: self._canvas.put_down(at))
         operators.chosen.connect(lambda operator: commands.add(self._canvas, operator))
+        self.guide.play_requested.connect(self.feeds.play_all)
+        self.feeds.began.connect(partial(self.docks.bring_up, "Feeds"))
+        session.started.connect(lambda: self.inspection.inspector.take_up_run() if workspace.tab else None)
         workspace.opened.connect(self._listen_to)
         workspace.changed.connect(self._follow_workspace)
 
@@ -57,6 +67,22 @@ class Panes(QObject):
     def _canvas(self) -> Canvas:
         assert self._workspace.tab, "the panes are away while no document is current"
         return self._workspace.tab.canvas
+
+    @property
+    def inspection(self) -> Inspection:
+        """Of the current tab."""
+        assert self._workspace.tab
+        return self.inspection_of(self._workspace.tab)
+
+    def inspection_of(self, tab: FlowTab) -> Inspection:
+        return tab.findChildren(Inspection, options=Qt.FindChildOption.FindDirectChildrenOnly)[0]
+
+    def bring_up_for_run(self, results: str) -> None:
+        """A chart or the feeds, if they are being looked at, stay in view."""
+        if self.chart.visibleRegion().isEmpty():
+            self.docks.bring_up(results)
+        if self.feeds_pane.visibleRegion().isEmpty():
+            self.docks.bring_up("Manual Input", focus=True)
 
     def go_to_problem(self, problem: Problem) -> None:
         self._go_to(problem.node)
@@ -70,6 +96,7 @@ class Panes(QObject):
             self.properties.reveal(problem.node, problem.setting, problem.span)
 
     def _go_to(self, name: str) -> None:
+        self.inspection.hide_plan()
         if name in self._canvas.document.flow.nodes:
             self._canvas.go_to(name)
 
@@ -78,6 +105,7 @@ class Panes(QObject):
         self.properties.reveal(name)
 
     def _listen_to(self, tab: FlowTab) -> None:
+        Inspection(tab, self._session).turned.connect(self._make_room)
         if tab.page:
             return
         tab.canvas.edit_requested.connect(self._edit)
@@ -99,9 +127,17 @@ class Panes(QObject):
         self.docks.set_away(document is None)
         for pane in self.properties, self.problems, self.manual_input, self.guide:
             pane.set_document(None if is_text and pane is self.properties else document)
+        self.feeds.set_document(document)
+        self.output.record.set_document(document)
         if document and document.path:
             self.folder.follow(document.path)
         if document:
             self.docks.by_title["Guide" if self.guide.guide and not document.selection else "Properties"].raise_()
-        if is_text:
+            self._make_room()
+
+    def _make_room(self) -> None:
+        self.docks.set_aside(())
+        if self.inspection.shows_plan:
+            self.docks.set_aside(["Palette", "Files", "Properties", "Guide"])
+        elif isinstance(self._canvas.document, TextDocument):
             self.docks.set_aside(["Palette", "Files", "Properties", *([] if self.guide.guide else ["Guide"])])

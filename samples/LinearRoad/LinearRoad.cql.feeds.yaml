@@ -1,0 +1,4 @@
+format: 1
+feeds:
+  Positions:
+    file: Positions.csv

@@ -1,0 +1,1 @@
+"""Binding files and generators to inputs, and playing them."""

@@ -1,0 +1,1 @@
+"""The plan that really runs, and monitors on it."""
