@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from headrace.kernel.code import Code, Module
+from headrace.kernel.links import FINISH, REVEAL, START, TIMER
 from headrace.kernel.ports import read_input
 from headrace.kernel.site import Site, downstream, end_steps
 from headrace.kernel.state import NEVER
@@ -17,6 +18,7 @@ def write_entries(module: Module, sites: Sequence[Site], inputs: Sequence[Site])
     driver.fire_first = _fire_first(module, sites).define()
     _start(module, sites).define("time", name="start")
     _finish(module, sites).define(name="finish")
+    _reveal(module, sites).define(name="reveal")
     (code := Code(module, "")).line("driver.play(count, source, mixed != 0, timed != 0)")
     code.define("count", "source", "mixed", "timed", name="play")
     (code := Code(module, "")).line("driver.play(1, source, False, False)")
@@ -47,6 +49,7 @@ def _fire_first(module: Module, sites: Sequence[Site]) -> Code:
             deadline = f"{timer.state}.deadline()"
             code.line(f"deadline = {deadline if timer.drains else f'{NEVER} if clock.ending else {deadline}'}")
             with code.block("if deadline <= clock.now"):
+                site.take_in_hand(code, f"{FINISH} if clock.ending else {TIMER}")
                 code.line(f"{timer.state}.on_timer()")
                 _end_step(code, site)
                 code.line("return")
@@ -60,9 +63,19 @@ def _start(module: Module, sites: Sequence[Site]) -> Code:
     code.line("clock.began = clock.now = clock.round_down(time)")
     for site in sites:
         for statement in site.on_start:
+            site.take_in_hand(code, START)
             code.line(statement)
             _end_step(code, site)
     code.line("driver.fire_due()")
+    return code
+
+
+def _reveal(module: Module, sites: Sequence[Site]) -> Code:
+    code = Code(module, "")
+    for site in sites:
+        for statement in site.on_reveal:
+            site.take_in_hand(code, REVEAL)
+            code.line(statement)
     return code
 
 
@@ -71,6 +84,7 @@ def _finish(module: Module, sites: Sequence[Site]) -> Code:
     code.line("clock.ending = True")
     for site in sites:
         for closing in site.on_finish:
+            site.take_in_hand(code, FINISH)
             code.line(f"driver.advance(clock.round_up({closing}))")
             end_steps(code, downstream([site]))
             code.line("driver.fire_due()")

@@ -159,4 +159,12 @@ class Program:
     stories: dict[str, Story] = field(default_factory=dict)  # of the nodes that hold state
 
 
-ENTRIES = {"play": 4, "push": 1, "advance": 1, "start": 1, "end_steps": 0, "finish": 0}  # each takes this many integers
+ENTRIES = {
+    "play": 4,
+    "push": 1,
+    "advance": 1,
+    "start": 1,
+    "end_steps": 0,
+    "finish": 0,
+    "reveal": 0,
+}  # each takes this many integers
