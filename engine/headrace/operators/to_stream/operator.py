@@ -4,6 +4,7 @@ from headrace.kernel.code import Code, Row
 from headrace.kernel.program import Status
 from headrace.kernel.row_store import RowStore
 from headrace.kernel.site import Receiver, Site
+from headrace.kernel.taps import gather
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
 from headrace.operators.scales import CLOCK, with_unit
 from headrace.operators.settings import AMOUNT, FLAG, Choice, setting
@@ -96,6 +97,7 @@ class ToStream(Operator):
         def receive(code: Code, _: int, row: Row) -> None:
             code.store(f"{state}.balances.probe", row.fields.values())
             code.line(f"{state}.change({row.sign})")
+            gather(code, f"{state}.balances")
 
         return receive
 
