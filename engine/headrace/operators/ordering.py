@@ -1,10 +1,11 @@
 """Rows kept in the order of some of their fields: what the operators that sort share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from headrace.kernel.code import Code, Module, Row, Value, either
 from headrace.kernel.forest import Forest, Tree, TreeNode
+from headrace.kernel.site import Site
 from headrace.kernel.state import Record
 from headrace.operators.schemas import merged_schema
 from headrace.operators.settings import Choice, Named, setting
@@ -61,8 +62,15 @@ def order_value(code: Code, row: Row, field: str) -> Value:
     """A tuple that has none is rejected."""
     value = row.fields[field]
     missing = either(value.null, f"{value.code} != {value.code}") if value.type.is_floating else value.null
-    code.reject_if(missing, f"`{field}` is null{' or NaN' * value.type.is_floating}, so the tuple has no place in the order")
+    code.reject_if(
+        missing, f"`{field}` is null{' or NaN' * value.type.is_floating}, so the tuple has no place in the order"
+    )
     return value
+
+
+def tuple_ender(site: Site) -> Callable[[], None]:
+    """A function that gives the tuple just sent a step of its own, unless the flow's steps are ticks."""
+    return site.code().define() if site.module.program.clock.tick else site.step_ender()
 
 
 class Ranked(TreeNode):

@@ -82,13 +82,15 @@ class Scale:
 COUNT, CLOCK = Scale(LONG), Scale(TIMESTAMP)
 
 
-def field_scale(field: str, schema: Schema, amounts: Iterable[str], least_decimals: int) -> Scale:
+def field_scale(
+    field: str, schema: Schema, amounts: Iterable[str], least_decimals: int, setting: str = "field"
+) -> Scale:
     """A double is counted in the last decimal place of its amounts."""
     if field not in schema:
-        raise refuse(unknown("field", field, schema) if field else "choose a field", "field")
+        raise refuse(unknown("field", field, schema) if field else "choose a field", setting)
     type_ = schema[field]
     if not (type_.is_number or type_.is_time):
-        raise refuse(f"`{field}` is of type {type_}; a window needs a number or a time", "field")
+        raise refuse(f"`{field}` is of type {type_}; a window needs a number or a time", setting)
     if not type_.is_floating:
         return Scale(LONG if type_.is_integer else type_, field)
     decimals = [-int(Decimal(text).normalize().as_tuple().exponent) for text in amounts if NUMBER.fullmatch(text)]

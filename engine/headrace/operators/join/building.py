@@ -126,7 +126,9 @@ def _position(code: Code, row: Row, reach: Reach, port: int, side: str) -> str:
         return "0"
     scale = reach.scales[port]
     position = code.let(scale.position(code, widen(code, row.fields[scale.field], scale.type)))
-    cause = f"late: tuples within reach of this `{scale.field}` have left the join; allow lateness, or sort with a BSort"
+    cause = (
+        f"late: tuples within reach of this `{scale.field}` have left the join; allow lateness, or sort with a BSort"
+    )
     code.reject_if(f"{position} <= {side}.theirs.gone", cause)
     return position
 

@@ -77,7 +77,9 @@ class Join(Operator):
     )
     second_field: str = setting("Input 2 order field", "If blank, the same as input 1's.", FIELD, when=_VALUES)
     second_size: str = setting("Input 2 size", "If blank, the same as input 1's.", AMOUNT, when=_STREAMS)
-    lateness: str = setting("Lateness", "Keep tuples this much longer, for partners out of order.", AMOUNT, when=_VALUES)
+    lateness: str = setting(
+        "Lateness", "Keep tuples this much longer, for partners out of order.", AMOUNT, when=_VALUES
+    )
     fields: Mapping[str, str] = setting(
         "Output fields",
         "If there are none, every field of both inputs comes out.",
@@ -150,7 +152,9 @@ class Join(Operator):
         first = field_scale(self.first_field, inputs[0].schema, amounts, FINE_DECIMALS, "first_field")
         second = field_scale(self.second_field or first.field, inputs[1].schema, amounts, FINE_DECIMALS, "second_field")
         if not (shared := common_type(first.type, second.type)):
-            raise refuse(f"this is of type {second.type}, and input 1's order field of type {first.type}", "second_field")
+            raise refuse(
+                f"this is of type {second.type}, and input 1's order field of type {first.type}", "second_field"
+            )
         scale = first if first.type == shared else second
         scales = [replace(scale, field=each.field) for each in (first, second)]
         return Reach([scale.amount(self, size, least=0) for size in sizes], scales, scale.amount(self, "lateness", 0))

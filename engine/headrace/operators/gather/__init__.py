@@ -1,0 +1,3 @@
+from headrace.operators.gather.operator import Gather
+
+__all__ = ["Gather"]
