@@ -12,7 +12,7 @@ from headrace.cli.messages import say
 from headrace.cli.server_commands import server_commands
 
 commands = typer.Typer(
-    help="Run, serve, check and convert stream processing apps.",
+    help="Run, serve, check, test and convert stream processing apps.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -98,6 +98,18 @@ def check(app: App, settings: Parameters = None) -> None:
         print(f"input {name} ({', '.join(f'{field} {type_}' for field, type_ in declared.types.items())})")
     for name, wire in plan.outputs.items():
         print(f"output {name} ({', '.join(f'{field} {type_}' for field, type_ in wire.schema.items())})")
+
+
+@commands.command()
+def test(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Test files, or folders of them.", readable=False)],
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.", readable=False)] = None,
+    engine: EngineName = "auto",
+) -> None:
+    """Run flow tests, and show how the failures differ."""
+    from headrace.cli.testing import run_tests
+
+    raise typer.Exit(run_tests(paths, junit, engine))
 
 
 @commands.command()

@@ -60,7 +60,7 @@ class ChartPane(QWidget):
         bar.setStretch(0, 1)
         bar.addWidget(self.pause)
         column(bar, card, on=self, margin=6, spacing=4).setStretch(1, 1)
-        session.started.connect(self._begin)
+        session.renewed.connect(self._begin)
         session.arrived.connect(self._add)
         self._begin()
 

@@ -71,7 +71,7 @@ class ApplicationOutput(QWidget):
         self.record = RecordButton(session)
         bar = row(self.streams, self.view, self.filter, self.record, self.pause, self._clear, self._more(), spacing=4)
         column(bar, tables, self.summary, self.notice, on=self, margin=6, spacing=4).setStretch(1, 1)
-        session.started.connect(self._begin)
+        session.renewed.connect(self._begin)
         session.arrived.connect(self._add)
         session.noticed.connect(self._add_notice)
         session.polled.connect(self._explain)

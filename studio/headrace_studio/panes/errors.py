@@ -49,7 +49,7 @@ class ErrorsPane(QWidget):
         self.detail = label(wrap=True)
         self.table.selectionModel().selectionChanged.connect(self._show_detail)
         column(bar, self.table, self.detail, on=self, margin=6, spacing=4).setStretch(1, 1)
-        session.started.connect(self.clear)
+        session.renewed.connect(self.clear)
         session.arrived.connect(self._add)
         self.clear()
 

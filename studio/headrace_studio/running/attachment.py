@@ -11,7 +11,6 @@ from typing import Any
 from headrace.connectors.rows import RowReader, read_sign
 from headrace.flow.checking import check_flow
 from headrace.flow.file import parse_flow
-from headrace.flow.graph import Source
 from headrace.hosts.durable.viewing import TableView
 from headrace.hosts.server.client import Client, CutOff
 from headrace.hosts.server.remote import RemoteDriver
@@ -19,7 +18,6 @@ from headrace.kernel.program import Status
 from headrace.runtime.batches import Emitted
 from headrace.values.problems import HeadraceError
 from headrace.values.times import SECOND
-from headrace_studio.running.rows import OutputRow
 from headrace_studio.running.worker import Reading, Worker
 
 _ANSWER_SECONDS = 10
@@ -46,8 +44,8 @@ class Attachment(Worker):
     def _make_driver(self, *_: Any) -> RemoteDriver:
         return RemoteDriver(self.plan, self._client, self.results.reject)
 
-    def recent(self, source: Source) -> list[OutputRow]:
-        return []
+    def _make_history(self) -> None:
+        return None
 
     def view_table(self, node: str) -> TableView:
         with closing(Client(self._address, timeout=_ANSWER_SECONDS)) as client:

@@ -24,43 +24,62 @@ class Arrivals:
         return OutputRows(self.batches, self.counts.total())
 
 
-class Results:
-    """The worker adds, and the window takes. Rows stay in columns, so a fast feed pays little."""
-
+class _Pile:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
         self._batches: defaultdict[str, deque[Emitted]] = defaultdict(deque)
         self._held: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
         self._rejections: deque[Rejection] = deque(maxlen=ROWS_KEPT)
         self._rejected = 0
+
+    def add(self, emitted: Emitted) -> None:
+        stream, batches = emitted.stream, self._batches[emitted.stream]
+        batches.append(emitted)
+        self._counts[stream] += emitted.count
+        self._held[stream] += emitted.count
+        while self._held[stream] - batches[0].count >= ROWS_KEPT:
+            self._held[stream] -= batches.popleft().count
+
+    def reject(self, rejection: Rejection) -> None:
+        self._rejections.append(rejection)
+        self._rejected += 1
+
+    def arrivals(self) -> Arrivals:
+        batches = [tail_of(held) for held in self._batches.values()]
+        return Arrivals(batches, self._counts.copy(), list(self._rejections), self._rejected)
+
+
+class Results:
+    """The worker adds, and the window takes. Rows stay in columns, so a fast feed pays little."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._untaken, self._all = _Pile(), _Pile()
         self._contents: defaultdict[str, dict[Values, int]] = defaultdict(dict)
 
     def add(self, outputs: Sequence[Emitted]) -> None:
         with self._lock:
             for emitted in outputs:
-                stream, batches = emitted.stream, self._batches[emitted.stream]
-                batches.append(emitted)
-                self._counts[stream] += emitted.count
-                self._held[stream] += emitted.count
-                while self._held[stream] - batches[0].count >= ROWS_KEPT:
-                    self._held[stream] -= batches.popleft().count
+                self._untaken.add(emitted)
+                self._all.add(emitted)
                 if emitted.wire.relation:
-                    _apply(self._contents[stream], emitted)
+                    _apply(self._contents[emitted.stream], emitted)
 
     def reject(self, rejection: Rejection) -> None:
         with self._lock:
-            self._rejections.append(rejection)
-            self._rejected += 1
+            self._untaken.reject(rejection)
+            self._all.reject(rejection)
 
     def take(self) -> Arrivals:
         with self._lock:
-            batches, self._batches = self._batches, defaultdict(deque)
-            arrivals = Arrivals([], self._counts, list(self._rejections), self._rejected)
-            self._held, self._counts, self._rejected = Counter(), Counter(), 0
-            self._rejections.clear()
-        arrivals.batches = [tail_of(held) for held in batches.values()]
-        return arrivals
+            pile, self._untaken = self._untaken, _Pile()
+        return pile.arrivals()
+
+    def so_far(self, *, taking: bool = False) -> Arrivals:
+        """What has been taken already, too."""
+        with self._lock:
+            self._untaken = _Pile() if taking else self._untaken
+            return self._all.arrivals()
 
     def contents(self, stream: str) -> tuple[list[Values], int]:
         """The newest rows that a relation holds, and how many it holds in all."""

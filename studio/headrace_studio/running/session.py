@@ -11,13 +11,16 @@ from headrace.flow.graph import Source
 from headrace.hosts.driving import Driver, wall_time
 from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.viewing import TableView
+from headrace.hosts.inspection.history import History
 from headrace.hosts.playing import Player
 from headrace.kernel.program import Status
 from headrace.runtime.anatomy import Anatomy, Survey
 from headrace.values.problems import HeadraceError
 from headrace.values.times import checked_timestamp
 from headrace.values.wires import PLUS
+from headrace_studio.running.looking import Past, Peeks
 from headrace_studio.running.recordings import Recordings
+from headrace_studio.running.reruns import Rerun, Rewrite
 from headrace_studio.running.rows import OutputRow, Values
 from headrace_studio.running.traces import Trace
 from headrace_studio.running.worker import Command, Reading, Worker
@@ -30,6 +33,8 @@ class Session(QObject):
     """Its figures and rows outlast Stop, until the next Run."""
 
     started = Signal()
+    renewed = Signal()  # forget the rows so far: a run starts, or they are about to arrive as of another moment or flow
+    replayed = Signal(object)  # a `Rerun` that is over
     stopped = Signal()
     polled = Signal()
     arrived = Signal(object)  # `Arrivals`, just before `polled`, if there are any
@@ -47,6 +52,10 @@ class Session(QObject):
         self.prefers_virtual: bool | None = None  # for the next run. None: virtual where an input has a time field
         self.expects_times = False  # a feed that has times is about to play, so that None means virtual
         self.recordings = Recordings(self.recorded.emit)
+        self.past: Past | None = None  # the earlier moment that is shown
+        self.rerun_before = False  # this run has taken the place of another
+        self._peeks = Peeks()
+        self._refitting: Rerun | None = None  # one under way whose inputs differ
         self._finishing = False
         self._worker: Worker | None = None
         self._reading = Reading()
@@ -80,13 +89,47 @@ class Session(QObject):
         worker.record = self.recordings.write
         self.plan, self._worker, self._reading = plan, worker, worker.reading
         self.running, self.virtual = True, worker.driver.virtual
-        self.ended = self._finishing = False
+        self.ended = self._finishing = self.rerun_before = False
+        self.past = self._refitting = None
         dispatcher = QAbstractEventDispatcher.instance()
         dispatcher.aboutToBlock.connect(self._rest)
         dispatcher.awake.connect(self._wake)
         worker.start()
         self._timer.start()
+        self.renewed.emit()
         self.started.emit()
+
+    def rerun(self, plan: Plan, rewrite: Rewrite | None = None) -> None:
+        """Play the history through `plan`, which then runs on. Raises `HeadraceError`, leaving the run as it is."""
+        if not (self.running and self._worker and self._worker.history and self.plan):
+            raise HeadraceError("no flow is running here")
+        rerun = Rerun(self.plan, plan.runnable(), rewrite, self._worker.notices.append)
+        if not rerun.preview:
+            self.recordings.keep_fitting(plan.outputs)
+            self._refitting = rerun if plan.inputs != self.plan.inputs else None
+        self._worker.rerun(rerun)
+        self._await_answer()
+
+    def show_past(self, past: Past | None) -> None:
+        """None comes back to the present."""
+        if self._worker and (past or self.past):
+            self.past = past
+            self._renew()
+            self.poll()
+
+    def _renew(self) -> None:
+        assert self._worker
+        self.renewed.emit()
+        self.arrived.emit(self.past.arrivals if self.past else self._worker.results.so_far(taking=True))
+
+    def _take_up(self, rerun: Rerun) -> None:
+        self._refitting = None if rerun is self._refitting else self._refitting
+        if not (rerun.failure or rerun.preview):
+            self.plan, self.past, self.rerun_before = rerun.plan, None, True
+            self.virtual |= rerun.driver.virtual
+            self.ended = rerun.ended if rerun.rewrite else self.ended
+            self._renew()
+        self.replayed.emit(rerun)
 
     def stop(self) -> None:
         if not (self.running and self._worker):
@@ -109,14 +152,20 @@ class Session(QObject):
     def poll(self) -> None:
         if not (worker := self._worker):
             return
-        self._reading, arrivals = worker.reading, worker.results.take()
-        if arrivals.batches or arrivals.rejections:
+        with worker.changing:
+            self._reading, results, reruns = worker.reading, worker.results, list(worker.reruns)
+            worker.reruns.clear()
+        for rerun in reruns:
+            self._take_up(rerun)
+        if ((arrivals := results.take()).batches or arrivals.rejections) and not self.past:
             self.arrived.emit(arrivals)
         while worker.notices:
             self.noticed.emit(worker.notices.popleft())
         if self._finishing and self.running and not self.busy:
             self._finishing = False
             self.recordings.end_run(even_empty=True)
+        if worker.rerunning and self.running:
+            self._await_answer()
         self.polled.emit()
         if self.running and not worker.is_alive():
             self.stop()
@@ -151,14 +200,16 @@ class Session(QObject):
 
     @property
     def counts(self) -> Mapping[tuple[str, int], int]:
-        return self._reading.counts
+        return (self.past or self._reading).counts
 
     @property
     def statuses(self) -> Mapping[str, Status]:
-        return self._reading.statuses
+        return (self.past or self._reading).statuses
 
     @property
     def now(self) -> int | None:
+        if self.past:
+            return self.past.now
         return wall_time() if self.accepting and not self.virtual else self._reading.now
 
     @property
@@ -168,6 +219,10 @@ class Session(QObject):
     @property
     def anatomy(self) -> Anatomy | None:
         return self._worker.anatomy if self._worker and not self.attached else None
+
+    @property
+    def history(self) -> History | None:
+        return self._worker.history if self._worker else None
 
     @property
     def survey(self) -> Survey | None:
@@ -181,9 +236,9 @@ class Session(QObject):
 
     def recent(self, source: Source) -> list[OutputRow]:
         """The latest rows on a wire, oldest first. `plan.wire(source)` has their schema."""
-        if not self._worker or (source.node, source.port) not in self.counts:
+        if not self.history or (source.node, source.port) not in self.counts:
             return []
-        return self._worker.recent(source)
+        return self._peeks.latest(self.history.recording, source, self.past)
 
     def view_table(self, node: str) -> TableView:
         """From any thread, since a database may be slow. Raises `HeadraceError`."""
@@ -192,6 +247,8 @@ class Session(QObject):
 
     def contents(self, output: str) -> tuple[list[Values], int]:
         """The newest rows that a relation holds, and how many it holds in all."""
+        if self.past:
+            return self.past.results.contents(output)
         return self._worker.results.contents(output) if self._worker else ([], 0)
 
     # Input
@@ -201,6 +258,8 @@ class Session(QObject):
     ) -> None:
         """A row as a person types it. Raises `BadRow`, having sent nothing."""
         driver = self._accepting_worker().driver
+        if self._refitting:
+            raise BadRow({"": "the history is being replayed through the new inputs"})
         raws = driver.read_typed(stream, texts)
         driver.check_sign(stream, sign)
         if self.virtual and at is None:
@@ -250,6 +309,10 @@ class Session(QObject):
 
     def _do(self, command: Command) -> None:
         self._accepting_worker().do(command)
+        self.show_past(None)
+        self._await_answer()
+
+    def _await_answer(self) -> None:
         if not self._answer.isActive():
             self._answer.start()
 

@@ -5,29 +5,28 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from queue import Empty, SimpleQueue
-from typing import cast
 
 from headrace.flow.checking import Plan
-from headrace.flow.graph import Source
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.durable.keeping import Keeping
 from headrace.hosts.durable.viewing import TableView, view_table
+from headrace.hosts.inspection.history import History
+from headrace.hosts.inspection.rerunning import keeps_clock
 from headrace.hosts.monitoring import TICK
 from headrace.hosts.playing import Player
 from headrace.kernel.program import Status
 from headrace.runtime.anatomy import Anatomy, Survey, anatomy_of
-from headrace.runtime.application import Application, Stopped
+from headrace.runtime.application import Stopped
 from headrace.runtime.batches import Emitted
 from headrace.values.problems import HeadraceError
 from headrace.values.times import SECOND
-from headrace_studio.running.journal import Journal
+from headrace_studio.running.reruns import Rerun
 from headrace_studio.running.results import Results
-from headrace_studio.running.rows import OutputRow
 from headrace_studio.running.traces import Trace
 
 Command = Callable[[Driver], object]
@@ -61,8 +60,10 @@ class Worker(threading.Thread):
         self.traces: Sequence[Trace] = ()
         self.record: Callable[[Sequence[Emitted]], None] = lambda _: None
         self.driver = self._make_driver(plan, virtual, keeping)
-        self.journal = Journal(self.driver.app)
-        self.driver.app = cast(Application, self.journal)
+        self.history = self._make_history()
+        self.reruns: deque[Rerun] = deque()  # those that are over, for the window to take
+        self.changing = threading.Lock()  # held while a rerun takes the place of the run
+        self._rerun: Rerun | None = None  # the latest asked for
         self._window_idle = window_idle
         self._commands: SimpleQueue[Command] = SimpleQueue()
         self._players: list[Player] = []
@@ -75,14 +76,22 @@ class Worker(threading.Thread):
         listeners = self._on_output, self.results.reject
         return DurableDriver(plan, *listeners, keeping=keeping, virtual=virtual, on_notice=self.notices.append)
 
+    def _make_history(self) -> History | None:
+        return History(self.driver.app)
+
     # Called by the window
 
     @cached_property
     def anatomy(self) -> Anatomy:
         return anatomy_of(self.driver.app)
 
-    def recent(self, source: Source) -> list[OutputRow]:
-        return self.journal.recent(source)
+    def rerun(self, rerun: Rerun) -> None:
+        """One that has yet to finish gives way, unless it changes the history."""
+        with self.changing:
+            if self._rerun and not self._rerun.rewrite:
+                self._rerun.driver.app.interrupt()
+            self._rerun = rerun
+        self.do(lambda _: self._play_again(rerun))
 
     def view_table(self, node: str) -> TableView:
         """From any thread."""
@@ -92,6 +101,10 @@ class Worker(threading.Thread):
     @property
     def busy(self) -> bool:
         return self.reading.commands_done < self._commands_given or any(not each.paused for each in self._players[:])
+
+    @property
+    def rerunning(self) -> bool:
+        return bool(self._rerun or self.reruns)
 
     def do(self, command: Command) -> None:
         self._commands_given += 1
@@ -106,6 +119,8 @@ class Worker(threading.Thread):
 
     def stop(self) -> None:
         self._stopping = True
+        if rerun := self._rerun:
+            rerun.driver.app.interrupt()
         self.driver.app.interrupt()
         self.do(lambda _: None)
         self._window_idle.set()
@@ -115,7 +130,8 @@ class Worker(threading.Thread):
 
     def run(self) -> None:
         try:
-            with self.driver, suppress(Stopped):
+            with ExitStack() as closing, suppress(Stopped):
+                closing.callback(lambda: self.driver.close())  # whichever it is by then
                 while not self._stopping:
                     self._turn()
         except HeadraceError as error:
@@ -147,13 +163,38 @@ class Worker(threading.Thread):
         """It gives the seconds until there is more to play."""
         if not player.paused:
             self._window_idle.wait(_LONGEST_YIELD)
-        self.journal.player = player
         wait = player.play(self.driver, _SLICES[self.driver.app.tiers.current])
-        self.journal.player = None
         if player.done:
             self._take_reading()
             self._players.remove(player)
         return wait
+
+    def _play_again(self, rerun: Rerun) -> None:
+        assert self.history
+        try:
+            rerun.play(self.history.recording, self.results.so_far(), lambda: self._window_idle.wait(_LONGEST_YIELD))
+        except HeadraceError as error:
+            rerun.failure = str(error)
+        with self.changing:
+            superseded = self._stopping or (self._rerun is not rerun and not rerun.rewrite)
+            if superseded or rerun.failure or rerun.preview:
+                rerun.driver.close()
+            else:
+                self._adopt(rerun)
+            self.reruns += [] if superseded else [rerun]
+            self._rerun = None if self._rerun is rerun else self._rerun
+
+    def _adopt(self, rerun: Rerun) -> None:
+        old = self.driver
+        if rerun.rewrite or any(rerun.plan.inputs.get(name) != each for name, each in old.inputs.items()):
+            self._close_players()
+        self.driver, self.history, self.results, self.traces = rerun.driver, rerun.history, rerun.results, ()
+        rerun.deliver, self._ended = self._on_output, rerun.ended
+        del self.anatomy
+        old.close()
+        if not (old.virtual or self._ended) and keeps_clock(old.plan, rerun.plan):
+            self.driver.use_wall_clock()
+        self._take_reading()
 
     def _sample(self) -> float | None:
         """It gives the seconds until the monitors' next tick."""

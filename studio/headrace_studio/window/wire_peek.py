@@ -6,7 +6,7 @@ from headrace.values.problems import plural
 from headrace_studio.canvas.canvas import Canvas
 from headrace_studio.document.wiring import Inlet
 from headrace_studio.panes.output_columns import field_columns
-from headrace_studio.running.journal import ROWS_SHOWN
+from headrace_studio.running.looking import ROWS_SHOWN
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import ElidedLabel, column, row, tool
 from headrace_studio.widgets.log_table import LogTable
@@ -29,7 +29,7 @@ class WirePeek(QFrame):
         self.table.hint.setText("Nothing has passed along this wire yet.")
         column(row(self._title, None, tool("close", "Close", self._dismiss)), self.table, on=self, margin=6, spacing=2)
         canvas.selection.changed.connect(self._dismiss)
-        session.started.connect(self._dismiss)
+        session.renewed.connect(self._dismiss)
         session.polled.connect(self._refresh)
         self._place()
         self._refresh()
@@ -55,6 +55,6 @@ class WirePeek(QFrame):
     def _dismiss(self) -> None:
         self._session.polled.disconnect(self._refresh)
         self._canvas.selection.changed.disconnect(self._dismiss)
-        self._session.started.disconnect(self._dismiss)
+        self._session.renewed.disconnect(self._dismiss)
         self.hide()
         self.deleteLater()
