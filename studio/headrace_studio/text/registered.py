@@ -15,7 +15,10 @@ from headrace_studio.widgets.basics import ElidedLabel, button, column, row
 
 
 def _listing(name: str, columns: int) -> QTreeWidget:
-    made = QTreeWidget(columnCount=columns, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+    made = QTreeWidget(columnCount=columns)
+    made.setHeaderHidden(True)
+    made.setRootIsDecorated(False)
+    made.setUniformRowHeights(True)
     made.setAccessibleName(name)
     made.setMinimumSize(80, 48)
     made.header().setStretchLastSection(False)
