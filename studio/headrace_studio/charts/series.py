@@ -22,6 +22,7 @@ Style = Literal["line", "scatter", "bars"]
 Numbers = NDArray[np.float64]
 CLOCK, ROW = " clock", " row"  # no field can be named so
 MOST_SERIES, MOST_BARS, MOST_DOTS = 8, 40, 2000
+_LARGEST = 1e300  # beyond, the span of an axis overflows
 _KEY_NAME = re.compile(r"(?i:(^|_)(id|no|number|key|code))$|[a-z](I[dD]|No|Number|Key|Code)$")  # room_id, roomNo
 
 
@@ -106,14 +107,14 @@ def _column(rows: Emitted, field: str) -> tuple[Any, Type]:
 
 
 def _numbers(rows: Emitted, field: str, total: int) -> Numbers:
-    """Times are in seconds, and a null is NaN."""
+    """Times are in seconds, and what cannot be drawn is NaN."""
     if field == ROW:
         return np.arange(total - rows.count + 1, total + 1, dtype=np.float64)
     if field == CLOCK:
         return np.asarray(rows.times, np.float64) / SECOND
     column, type_ = _column(rows, field)
     numbers = numbers_of(column, type_).astype(np.float64) / (SECOND if type_.is_time else 1)
-    return np.where(nulls_of(column), np.nan, numbers)
+    return np.where(nulls_of(column) | (np.abs(numbers) > _LARGEST), np.nan, numbers)
 
 
 def _categories(rows: Emitted, field: str, most: int, newest: bool = False) -> tuple[NDArray[np.int64], list[str], int]:

@@ -1,4 +1,6 @@
+import csv
 import threading
+from statistics import fmean
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -60,10 +62,17 @@ def test_the_room_temperatures_play_in_one_click(studio):
     hands.window.load_sample(sample("RoomTemperatures"))
     hands.click("Play Feeds")
     finish(hands)
-    pick(hands.window.panes.output.streams, "AvgRoomTempPerMinStream")
-    assert rows(hands)[:2] == ["1,21.5", "2,26"]
-    pick(hands.window.panes.output.streams, "AvgTempFromStartStream")
-    assert rows(hands)[:3] == ["1,20", "2,23", "1,23"]
+    events = list(csv.DictReader((hands.document.folder / "events.csv").read_text().splitlines()))
+
+    def averages(stream):
+        pick(hands.window.panes.output.streams, stream)
+        return [float(average) for _, average in cells(hands.window.panes.output.table)]
+
+    first_minute = [each for each in events if each["time"] < "2026-03-04 09:01"]
+    by_room = [fmean(float(each["temp"]) for each in first_minute if each["roomNo"] == room) for room in "12"]
+    assert averages("AvgRoomTempPerMinStream")[:2] == pytest.approx(by_room)
+    so_far = [fmean(float(each["temp"]) for each in events[: n + 1]) for n in range(len(events))]
+    assert averages("AvgTempFromStartStream") == pytest.approx(so_far)
 
 
 @pytest.mark.parametrize("each", samples(), ids=lambda each: each.name)
