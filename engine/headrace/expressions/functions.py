@@ -94,13 +94,24 @@ class Library:
 
         self._typed(signature, help_, write)
 
-    def hosted(self, signature: str, help_: str = "") -> Callable[[F], F]:
-        """Null if any argument is. Otherwise an ordinary function of raw values, which may raise `ValueError`."""
+    def hosted(self, signature: str, help_: str = "", quick: tuple[str, str] | None = None) -> Callable[[F], F]:
+        """Null if any argument is. Otherwise an ordinary function of raw values, which may raise `ValueError`.
+
+        `quick` is a test, and source that gives the same value where it holds, which spares a call to the host.
+        """
 
         def declare(function: F) -> F:
-            self._typed(
-                signature, help_, lambda code, values, result, skip: call_host(code, function, values, result, skip)
-            )
+            def write(code: Code, values: Sequence[Value], result: Type, skip: str) -> Value:
+                if not quick:
+                    return call_host(code, function, values, result, skip)
+                test, source = (apply_source(code, part, values) for part in quick)
+                easy = code.let(f"not {either(skip, *(value.null for value in values))} and {test}")
+                hard = call_host(code, function, values, result, either(skip, easy))
+                return Value(
+                    code.let(f"{source} if {easy} else {hard.code}"), code.let(f"not {easy} and {hard.null}"), result
+                )
+
+            self._typed(signature, help_, write)
             return function
 
         return declare

@@ -1,7 +1,7 @@
 """What a kernel's state is made of.
 
 The Python tier uses these objects as they are. The native tier lays the same fields out in flat memory and compiles
-the same methods, so a method keeps to ints, floats, bools, text (copied and compared only), other structs, `while`,
+the same methods, so a method keeps to ints, floats, bools, text (see `native.strings`), other structs, `while`,
 `for ... in range`, and calls with positional arguments. A variable or a field keeps one type, and
 nothing recurses. The same holds for any function that a method calls.
 """

@@ -240,3 +240,32 @@ def test_text_from_a_flow_stays_text(engine):
 def test_renaming_a_field_keeps_the_rest_of_the_text():
     renamed = rename_field("price  + input.price /* price */ + strlen('price')", "price", "unit price")
     assert renamed == '#"unit price"  + input.#"unit price" /* price */ + strlen(\'price\')'
+
+
+def test_compiled_string_methods_agree_with_python():
+    meanings = {
+        "a + b": lambda a, b, *_: a + b,
+        "strlen(a)": lambda a, *_: len(a),
+        "indexof(a, b)": lambda a, b, *_: a.find(b),
+        "startswith(a, b)": lambda a, b, *_: a.startswith(b),
+        "endswith(a, b)": lambda a, b, *_: a.endswith(b),
+        "upper(a) + lower(a)": lambda a, *_: a.upper() + a.lower(),
+        "trim(a)": lambda a, *_: a.strip(),
+        "substr(a, i, strlen(b)) + substr(a, i)": lambda a, b, i, _: a[i : i + len(b)] + a[i:],
+        "a + b == b + a": lambda a, b, *_: a + b == b + a,
+        "string(n)": lambda *row: str(row[3]),
+    }
+    chance = random.Random(0)
+
+    def text(most):
+        alphabet = chance.choice(["ab", "aZ@[`{z \t\x1f\0", "aß€😀 \xa0"])
+        return "".join(chance.choices(alphabet, k=chance.randint(0, most)))
+
+    rows = [
+        (text(30), text(3), chance.randint(0, 12), chance.randint(LONG_MIN, LONG_MAX) >> chance.randrange(64))
+        for _ in range(3000)
+    ]
+    flow = mapping(
+        {"a": "string", "b": "string", "i": "int", "n": "long"}, {f"f{n}": text for n, text in enumerate(meanings)}
+    )
+    assert Run(flow, "native").play(rows).rows["Out0"] == [tuple(f(*row) for f in meanings.values()) for row in rows]

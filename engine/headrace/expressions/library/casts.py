@@ -4,9 +4,10 @@ from functools import partial
 
 from headrace.expressions.functions import Library
 from headrace.values import cells
-from headrace.values.types import INT_MAX, INT_MIN, SIMPLE_TYPES, STRING
+from headrace.values.types import INT_MAX, INT_MIN, LONG_MIN, SIMPLE_TYPES, STRING
 
 casts = Library("Conversions")
+_DIGITS = f"{{0}} >= {LONG_MIN + 1}", "str({0})"
 
 _NOT_INT, _NOT_LONG = "the value does not fit an int", "the value does not fit a long"
 casts.compiled(
@@ -30,5 +31,7 @@ casts.compiled("timestamp(x: timestamp) -> timestamp", "{0}", "From seconds sinc
 casts.compiled("interval(x: interval) -> interval", "{0}", "From seconds, or from text such as `5 min`.")
 for name, type_ in SIMPLE_TYPES.items():
     if type_ != STRING:
-        casts.hosted(f"string(x: {name}) -> string")(partial(cells.to_text, type_=type_))
+        casts.hosted(f"string(x: {name}) -> string", quick=_DIGITS if type_.is_integer else None)(
+            partial(cells.to_text, type_=type_)
+        )
         casts.hosted(f"{name}(x: string) -> {name}")(partial(cells.read_value, type_=type_))

@@ -17,6 +17,7 @@ from headrace.values.types import STRING, TIMESTAMP, Kind
 
 text = Library("Strings")
 MAX_TEXT = 2**24
+_ANY_LENGTH = 2**40
 
 
 def _within_limit(length: int) -> None:
@@ -24,29 +25,34 @@ def _within_limit(length: int) -> None:
         raise ValueError(f"the result would be longer than {MAX_TEXT:,} characters")
 
 
-@Library("Operators").hosted("+(a: string, b: string) -> string")
+@Library("Operators").hosted(
+    "+(a: string, b: string) -> string", quick=(f"len({{0}}) + len({{1}}) <= {MAX_TEXT}", "{0} + {1}")
+)
 def concatenate(a: str, b: str) -> str:
     _within_limit(len(a) + len(b))
     return a + b
 
 
-text.hosted("strlen(text: string) -> int", "The number of characters.")(len)
-text.hosted("upper(text: string) -> string", "In capitals.")(str.upper)
-text.hosted("lower(text: string) -> string", "In small letters.")(str.lower)
-text.hosted("trim(text: string) -> string", "Without white space at either end.")(str.strip)
-text.hosted("indexof(text: string, part: string) -> int", "Where part first starts, or -1.")(str.find)
+_ASCII = "{0}.isascii()"
+text.compiled("strlen(text: string) -> int", "len({0})", "The number of characters.")
+text.hosted("upper(text: string) -> string", "In capitals.", (_ASCII, "{0}.upper()"))(str.upper)
+text.hosted("lower(text: string) -> string", "In small letters.", (_ASCII, "{0}.lower()"))(str.lower)
+text.hosted("trim(text: string) -> string", "Without white space at either end.", (_ASCII, "{0}.strip()"))(str.strip)
+text.compiled("indexof(text: string, part: string) -> int", "{0}.find({1})", "Where part first starts, or -1.")
 text.hosted("lastindexof(text: string, part: string) -> int", "Where part last starts, or -1.")(str.rfind)
-text.hosted("startswith(text: string, part: string) -> bool", "Whether text starts with part.")(str.startswith)
-text.hosted("endswith(text: string, part: string) -> bool", "Whether text ends with part.")(str.endswith)
-text.hosted("contains(text: string, part: string) -> bool", "Whether part occurs in text.")(str.__contains__)
-
-
-@text.hosted("substr(text: string, start: long) -> string")
-@text.hosted("substr(text: string, start: long, length: long) -> string", "The characters from start on.")
-def substring(value: str, start: int, length: int | None = None) -> str:
-    if start < 0 or (length or 0) < 0:
-        raise ValueError("substr takes no negative start or length")
-    return value[start:][:length]
+text.compiled("startswith(text: string, part: string) -> bool", "{0}.startswith({1})", "Whether text starts with part.")
+text.compiled("endswith(text: string, part: string) -> bool", "{0}.endswith({1})", "Whether text ends with part.")
+text.compiled("contains(text: string, part: string) -> bool", "{0}.find({1}) >= 0", "Whether part occurs in text.")
+_NEGATIVE = "substr takes no negative start or length"
+text.compiled(
+    "substr(text: string, start: long, length: long) -> string",
+    f"{{0}}[min({{1}}, {_ANY_LENGTH}) : min({{1}}, {_ANY_LENGTH}) + min({{2}}, {_ANY_LENGTH})]",
+    "The characters from start on.",
+    ("{1} < 0 or {2} < 0", _NEGATIVE),
+)
+text.compiled(
+    "substr(text: string, start: long) -> string", f"{{0}}[{{1}} : {_ANY_LENGTH}]", "", ("{1} < 0", _NEGATIVE)
+)
 
 
 @text.hosted("replace(text: string, old: string, new: string) -> string", "With every old replaced by new.")

@@ -76,6 +76,9 @@ class Access:
             return I64(array.shape.size // array.shape.item.size)
         return self._tagged(self.builder.load(self.address(self._moved(array.value, I64(WORD))), typ=I64), "length")
 
+    def start_of(self, rows: Operand) -> Any:
+        return self.builder.ptrtoint(self.address(self._view(self.address(rows.value), I64(0))), I64)
+
     def read(self, place: Operand, tag: str) -> Operand:
         if machine_type(place.shape) is _VIEW:
             return place

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from headrace.kernel.layout import Path, columns_of, members
-from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory, Shape
+from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory
 from headrace.kernel.native.target import STATE_SYMBOL, entry_symbol, target_machine
 from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
 from headrace.kernel.program import ENTRIES, Column, Listener, Port, Program, Slot
@@ -43,12 +43,14 @@ class NativeMachine:
             float: state.cast("d"),
             str: self._words,
         }
+        self._known_cells: dict[tuple[int, str], tuple[Any, int, bool]] = {}
         self._arrays: dict[int, NDArray[Any]] = {}  # by the offset of their `Rows`
         self._items = {offset: shape.item for offset, shape in self._memory.places.values() if shape.item}
         self._pointing: set[object] = set()  # the row loaders whose own cells their slots point at
         self._grown: dict[int, Any] = {}  # of the columns of outputs, memory views: quicker than numpy for a few items
         self._no_nulls = np.zeros(0, np.bool_)
         self._sweep_at, self._words_used = _LEAST_WORDS_TO_SWEEP, self.watcher(self._pool.store, "used")
+        self._found, self._found_length = (self.watcher(self._pool, name) for name in ("found", "found_length"))
         self._error: BaseException | None = None
         self._callbacks = [self._callback(ASK, self._serve_request), self._callback(GROW, self._serve_growth)]
         self._entries = {name: self._entry(name, count) for name, count in (ENTRIES | TEXT_ENTRIES).items()}
@@ -115,19 +117,21 @@ class NativeMachine:
             return np.empty(0, _DTYPES[scalar.kind])
         return np.ndarray(length, _DTYPES[scalar.kind], self._arrays[offset], start, (item.size,))
 
-    def _cell(self, struct: Struct, name: str) -> tuple[Shape, int]:
-        offset, shape = self._memory.places[id(struct)]
-        within, scalar = shape.fields[name]
-        return scalar, (offset + within) // scalar.size
+    def _cell(self, struct: Struct, name: str) -> tuple[Any, int, bool]:
+        """A view of the state in which it is an item, its index there, and whether it is text."""
+        if (key := (id(struct), name)) not in self._known_cells:
+            offset, shape = self._memory.places[id(struct)]
+            within, scalar = shape.fields[name]
+            self._known_cells[key] = self._cells[scalar.kind], (offset + within) // scalar.size, scalar.kind is str
+        return self._known_cells[key]
 
     def get(self, struct: Struct, name: str) -> Any:
-        scalar, index = self._cell(struct, name)
-        value = self._cells[scalar.kind][index]
-        return self._text(value) if scalar.kind is str else value
+        view, index, is_text = self._known_cells.get((id(struct), name)) or self._cell(struct, name)
+        return self._text(view[index]) if is_text else view[index]
 
     def set(self, struct: Struct, name: str, value: Any) -> None:
-        scalar, index = self._cell(struct, name)
-        self._cells[scalar.kind][index] = self._text_id(value) if scalar.kind is str else value
+        view, index, is_text = self._known_cells.get((id(struct), name)) or self._cell(struct, name)
+        view[index] = self._text_id(value) if is_text else value
 
     def grow(self, rows: Rows[Any], size: int) -> None:
         self._resize(self._offset(rows), size)
@@ -159,7 +163,12 @@ class NativeMachine:
         self._point(self._offset(rows), np.ascontiguousarray(numbers, np.int64), len(numbers))
 
     def row_loader(self, port: Port) -> Callable[[Sequence[Any]], None]:
-        slots, words, text_id, (_, count) = port.numbered_slots(), self._words, self._text_id, self._cell(port, "count")
+        slots, words, text_id, (_, count, _) = (
+            port.numbered_slots(),
+            self._words,
+            self._text_id,
+            self._cell(port, "count"),
+        )
         held: list[Any] = [(np.zeros(1, _DTYPES[type(slot.type.zero)]), np.zeros(1, np.bool_)) for _, slot in slots]
         cells = [
             (index, values.data, nulls.data, isinstance(slot.type.zero, str))
@@ -222,12 +231,14 @@ class NativeMachine:
     def _text_id(self, text: str) -> int:
         if len(utf8 := text.encode()) <= PACKED_BYTES:
             return int.from_bytes(utf8, "little") | len(utf8) << 56
-        return int(self._encode(arrays.to_array([text], STRING))[0])
+        self.call("encode_one", ctypes.c_size_t.from_buffer(ctypes.c_char_p(utf8)).value, len(utf8))
+        return self._found()
 
     def _text(self, text: int) -> str:
         if text >= 0:
             return text.to_bytes(WORD, "little")[: text >> 56].decode()
-        return str(self._decode(np.array([text]))[0].as_py())
+        self.call("locate", text)
+        return ctypes.string_at(self._found(), self._found_length()).decode()
 
     def tidy(self) -> None:
         if (used := self._words_used()) < self._sweep_at:

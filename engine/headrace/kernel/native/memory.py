@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from headrace.kernel.layout import Path, fields_of, is_series
-from headrace.kernel.native.texts import TextPool
+from headrace.kernel.native.strings import Strings
 from headrace.kernel.program import Program
 from headrace.kernel.state import Rows, Struct
 
@@ -39,7 +39,7 @@ BOOL, INT, FLOAT, TEXT = _SCALARS.values()
 
 class Memory:
     def __init__(self, program: Program) -> None:
-        self.texts = TextPool()
+        self.texts = Strings()
         self.size = _RESERVED
         self.places: dict[int, tuple[int, Shape]] = {}  # of each struct and `Rows` outside any `Rows`, by identity
         self._shapes: dict[Any, Shape] = {}

@@ -133,4 +133,5 @@ PRIMITIVES: dict[Any, Callable[..., Operand | None]] = {
     texts.peek: partial(_peek, I64),
     texts.peek_byte: partial(_peek, BYTE),
     texts.poke: _poke,
+    texts.address_of: lambda at, rows: integer(at.start_of(rows)),
 }

@@ -12,6 +12,8 @@ from headrace.kernel.tables import Keyed, KeyedRow
 PACKED_BYTES = 7
 TEXT_ENTRIES = {
     "encode": 3,
+    "encode_one": 2,
+    "locate": 1,
     "measure": 1,
     "decode": 2,
     "sweep": 0,
@@ -19,7 +21,7 @@ TEXT_ENTRIES = {
 
 
 def peek(address: int) -> int:
-    """The eight bytes there. The compiler supplies these three."""
+    """The eight bytes there. The compiler supplies these four."""
     raise NotImplementedError
 
 
@@ -28,6 +30,10 @@ def peek_byte(address: int) -> int:
 
 
 def poke(address: int, word: int) -> None:
+    raise NotImplementedError
+
+
+def address_of(rows: Rows[int]) -> int:
     raise NotImplementedError
 
 
@@ -78,17 +84,26 @@ class TextPool(Struct):
         self.offsets = Rows(int)
         self.wanted = Rows(bool)
         self.compacted = Rows(int)
+        self.found = self.found_length = 0
 
     def long_text(self, text: int) -> LongText:
         return self.table.rows[-text].key  # type: ignore[return-value]
 
     def encode(self, count: int, data: int, end: int) -> None:
         for index in range(count):
-            start, length = data + self.offsets[index], self.offsets[index + 1] - self.offsets[index]
-            if length <= PACKED_BYTES:
-                self.ids[index] = read_word(start, length, end) | length << 56
-            else:
-                self.ids[index] = self.intern(start, length, end)
+            self.ids[index] = self.id_of(data + self.offsets[index], self.offsets[index + 1] - self.offsets[index], end)
+
+    def encode_one(self, start: int, length: int) -> None:
+        self.found = self.id_of(start, length, start + length)
+
+    def locate(self, text: int) -> None:
+        """Where a long text's bytes are, and how many."""
+        self.found, self.found_length = address_of(self.store.words) + 8 * self.long_text(text).start, self.length(text)
+
+    def id_of(self, start: int, length: int, end: int) -> int:
+        return (
+            read_word(start, length, end) | length << 56 if length <= PACKED_BYTES else self.intern(start, length, end)
+        )
 
     def intern(self, start: int, length: int, end: int) -> int:
         store = self.store

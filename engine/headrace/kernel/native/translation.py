@@ -23,7 +23,9 @@ from headrace.kernel.native.primitives import (
     negative,
     to_bool,
 )
-from headrace.kernel.native.texts import TextPool
+from headrace.kernel.native.strings import Strings
+
+_GIVING_TEXT = (Strings.joined, Strings.sliced, Strings.upper, Strings.lower, Strings.strip, Strings.digits)
 
 
 class Unit(Protocol):
@@ -171,12 +173,17 @@ class Translation:
                 return self._known(next(scope for scope in self._outer if name in scope)[name])
             case ast.Attribute(owner, name):
                 return self._attribute(self._value(owner), name)
+            case ast.Subscript(text, ast.Slice(start, stop, None)) if start and stop:
+                return self._on_text(Strings.sliced, *map(self._value, (text, start, stop)))
             case ast.Subscript(array, index):
                 return at.read(*self._item(array, index))
             case ast.Tuple(items):
                 return tuple(map(self._value, items))
             case ast.BinOp(left, operator, right):
-                return arithmetic(at, type(operator), self._value(left), self._value(right))
+                a, b = self._value(left), self._value(right)
+                if a.shape is TEXT and isinstance(operator, ast.Add):
+                    return self._on_text(Strings.joined, a, b)
+                return arithmetic(at, type(operator), a, b)
             case ast.UnaryOp(ast.Not(), operand):
                 return Operand(BOOL, self._builder.not_(self._test(operand)))
             case ast.UnaryOp(ast.USub(), operand):
@@ -203,6 +210,8 @@ class Translation:
     def _attribute(self, owner: Any, name: str) -> Any:
         if not isinstance(owner, Operand):
             return self._known(getattr(owner, name))
+        if owner.shape is TEXT:
+            return Method(getattr(Strings, name), owner)
         if name in owner.shape.fields:
             return self._at.read(self._at.field(owner, name), f".{name}")
         if name in owner.shape.links:
@@ -237,18 +246,24 @@ class Translation:
     def _chain(self, left: Operand, operators: Sequence[ast.cmpop], rights: Sequence[ast.expr]) -> Operand:
         symbol, right = COMPARISONS[type(operators[0])], self._value(rights[0])
         if left.shape is TEXT and symbol not in ("==", "!="):
-            pool = self._known(self._unit.memory.texts)
-            order = self._call(TextPool.compare, pool, integer(left.value), integer(right.value))
-            holds = compare(self._at, symbol, order, integer(0))
+            holds = compare(self._at, symbol, self._on_text(Strings.compare, left, right), integer(0))
         else:
             holds = compare(self._at, symbol, left, right)
         if len(operators) == 1:
             return holds
         return self._choose(holds.value, lambda: self._chain(right, operators[1:], rights[1:]), lambda: holds)
 
+    def _on_text(self, method: Any, *arguments: Operand) -> Any:
+        """To the pool, a text is its id."""
+        result = self._call(method, self._known(self._unit.memory.texts), *(integer(each.value) for each in arguments))
+        return Operand(TEXT, result.value) if method in _GIVING_TEXT else result
+
     def _call(self, function: Any, *arguments: Operand) -> Any:
         if isinstance(function, Method):
-            return self._call(function.function, function.receiver, *arguments)
+            call = self._on_text if function.receiver.shape is TEXT else self._call
+            return call(function.function, function.receiver, *arguments)
+        if function is str or (function is len and arguments[0].shape is TEXT):
+            return self._on_text(Strings.digits if function is str else Strings.characters, *arguments)
         if function in PRIMITIVES:
             return PRIMITIVES[function](self._at, *arguments)
         if name := getattr(function, "c_name", ""):

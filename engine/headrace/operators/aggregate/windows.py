@@ -278,7 +278,7 @@ class Windows(Windowing[Group]):
         for group in range(1, self.groups.top + 1):
             window = self.groups.rows[group].first
             while window:
-                end = self.timeouts.heap[self.timeouts.places[window]].due if self.timeout else NEVER
+                end = self.timeouts.due_of(window) if self.timeout else NEVER
                 for number in range(len(self.axes)):
                     if self.axes[number].timed:
                         end = min(end, self.axes[number].end_of(self.axes[number].starts[window]))

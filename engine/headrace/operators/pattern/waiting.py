@@ -133,7 +133,7 @@ class Waiting(Struct):
             old = self.tickets.rows[index]
             new = self.issue(target, old.step)
             if self.absences.holds(index):
-                self.absences.schedule(new, self.absences.heap[self.absences.places[index]].due, self.issued)
+                self.absences.schedule(new, self.absences.due_of(index), self.issued)
             if old.step == step:
                 wanted = new
             index = old.sibling
