@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from headrace.languages.siddhi.functions import AGGREGATORS, function_call
-from headrace.languages.siddhi.terms import Binding, Names, Term, applied, constant, infix
+from headrace.languages.siddhi.terms import Binding, Names, Term, applied, constant, described, infix
 from headrace.languages.siddhi.tree import Attribute, Call, Constant, Expression, InTable, walk
-from headrace.languages.siddhi.types import type_name
 from headrace.values.problems import FlowError, refuse
 from headrace.values.types import BOOL, DOUBLE, FLOAT, INT, LONG, STRING, Type
 
@@ -51,7 +50,7 @@ class _Translator:
     def test(self, expression: Expression) -> Term:
         term = self.term(expression)
         if term.type != BOOL:
-            raise refuse(f"expected a condition, and this is of type {term.type}", span=expression.at)
+            raise refuse(f"expected a condition, not {described(expression, term)}", span=expression.at)
         return term
 
     def _call(self, call: Call) -> Term:
@@ -103,8 +102,5 @@ def _arithmetic(call: Call, left: Term, right: Term, type_: Type) -> Term:
 
 def _mismatch(call: Call, left: Term, right: Term) -> FlowError:
     hint = "; use str:concat" if call.name == "+" and STRING in (left.type, right.type) else ""
-    first, second = (
-        f"`{part.name}` ({type_name(term.type)})" if isinstance(part, Attribute) else type_name(term.type)
-        for part, term in zip(call.arguments, (left, right), strict=True)
-    )
+    first, second = map(described, call.arguments, (left, right))
     return refuse(f"`{call.name}` cannot take {first} and {second}{hint}", span=call.at)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from headrace.languages.siddhi.extensions import EXTENSIONS
 from headrace.languages.siddhi.signatures import Signature, converted, signatures
-from headrace.languages.siddhi.terms import Binding, Term, applied
+from headrace.languages.siddhi.terms import Binding, Term, applied, described
 from headrace.languages.siddhi.tree import Call, Constant
-from headrace.languages.siddhi.types import OBJECT, TYPES, type_name
+from headrace.languages.siddhi.types import OBJECT, TYPES
 from headrace.values.problems import refuse, unknown
 from headrace.values.types import BOOL, STRING, Type
 
@@ -127,6 +127,6 @@ def function_call(call: Call, terms: Sequence[Term]) -> Term:
         raise refuse(cause if "did you mean" in cause else f"{cause} is supported", span=call.at)
     if result:
         return result
-    given = ", ".join(type_name(term.type) for term in terms)
+    given = ", ".join(map(described, (call,) * len(terms) if call.star else call.arguments, terms))
     hint = ", and `*` stands for every attribute" if call.star else ""
     raise refuse(f"`{call.name}` cannot take ({given}); it is {usages()[call.name]}{hint}", span=call.at)

@@ -51,7 +51,10 @@ def parse(text: str) -> App:
             annotations = tuple(each for each in written if not each.name.startswith(_OF_APP))
             if tokens.sees("define"):
                 if statements:
-                    raise refuse("`define` must come before the first query", span=tokens.peek().at)
+                    raise refuse(
+                        f"`{' '.join(tokens.peek(ahead).text for ahead in range(3))}` must come before the first query",
+                        span=tokens.peek().at,
+                    )
                 definitions.append(_definition(tokens, annotations))
             elif tokens.sees("partition"):
                 statements.append(_partition(tokens, annotations))

@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from headrace.expressions.syntax import quote_name, quote_text
 from headrace.languages.siddhi.tree import Attribute, Expression
+from headrace.languages.siddhi.types import type_name
 from headrace.values.problems import refuse, unknown
 from headrace.values.types import BOOL, FLOAT, INT_MAX, INT_MIN, LONG, Schema, Type
 
@@ -62,6 +63,13 @@ def constant(value: bool | int | float | str, type_: Type) -> Term:
     if type_ == LONG and INT_MIN <= value <= INT_MAX:
         text += "L"
     return Term(f"float({text})" if type_ == FLOAT else text, type_)
+
+
+def described(expression: Expression, term: Term) -> str:
+    """For a message: its type, and its name if it has one."""
+    return (
+        f"`{expression.name}` ({type_name(term.type)})" if isinstance(expression, Attribute) else type_name(term.type)
+    )
 
 
 def fields_of(schema: Schema, qualifier: str = "") -> dict[str, Term]:

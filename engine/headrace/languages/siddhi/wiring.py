@@ -21,8 +21,9 @@ _ROW_BY_ROW = (Filter, Log, Map, Output, Query, Union)
 
 
 def in_order(nodes: Mapping[str, Planned]) -> list[str]:
-    """Nodes in or after a loop are left out."""
-    return sources_first({name: Node(node.operator, tuple(node.sources)) for name, node in nodes.items()}).names
+    """The text's order, as far as the wires allow. Timers due at one instant fire in this order."""
+    by_turn = sorted(nodes.items(), key=lambda each: each[1].turn)
+    return sources_first({name: Node(node.operator, tuple(node.sources)) for name, node in by_turn}).names
 
 
 def drop_lone_unions(builder: Builder) -> None:
@@ -55,7 +56,7 @@ def add_splits(builder: Builder) -> None:
         if turns := [turn for turn, bits in reached.items() if bits & twice]:
             single_rows = isinstance(nodes[source.node].operator, Input)
             whole_steps = not single_rows or any(reached[turn] & stepwise for turn in turns)
-            builder.begin(source.node)
+            builder.label, builder.turn = source.node, nodes[source.node].turn
             split = builder.add(
                 "Turns", Split(ports=len(turns), whole_steps=whole_steps), source, at=nodes[source.node].at
             )

@@ -37,7 +37,7 @@ REFUSED = {
     "from S select k order by v insert into Out": "no attribute `v`",
     "from S select v as w group by w insert into Out": "no attribute `w`",
     "from S select count(*) as n insert into Out": "`*` stands for every attribute",
-    "from S select min(k) as n insert into Out": "`min` cannot take (string)",
+    "from S select min(k) as n insert into Out": "`min` cannot take (`k` (string))",
     "from S select sum(avg(v)) as n insert into Out": "`avg` is an aggregator",
     "from S select coalesce(v, 1L) as n insert into Out": "all of one type",
     "from S select default(v, v) as n insert into Out": "default(x, constant)",

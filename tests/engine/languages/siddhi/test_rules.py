@@ -73,6 +73,14 @@ def test_queries_that_meet_again_keep_their_order_and_their_steps():
     assert rows(run) == [(1, 3), (3, 2)]
 
 
+def test_timers_of_one_instant_fire_in_the_order_of_their_queries():
+    text = "".join(
+        f"from {stream}#window.time(1 sec) select {number} as n insert expired events into Out;"
+        for number, stream in enumerate("LRL")
+    )
+    assert out(LR + text, ("R", A1), ("L", A1), 1) == [(0,), (1,), (2,)]
+
+
 def test_a_later_query_may_feed_an_earlier_one():
     text = "define stream M (k string, v int); from M select sum(v) as s insert into Out; from S insert into M"
     run = played(S + text, A1, ("M", A2))
