@@ -1,12 +1,12 @@
 """What a running flow has produced, held in bounded memory until the window asks for it."""
 
-import math
 import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from headrace.runtime.batches import Emitted, Rejection
+from headrace_studio.running.contents import Contents
 from headrace_studio.running.rows import ROWS_KEPT, OutputRows, Values, tail_of
 
 
@@ -55,15 +55,16 @@ class Results:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._untaken, self._all = _Pile(), _Pile()
-        self._contents: defaultdict[str, dict[Values, int]] = defaultdict(dict)
+        self._contents: defaultdict[str, Contents] = defaultdict(Contents)
 
     def add(self, outputs: Sequence[Emitted]) -> None:
         with self._lock:
             for emitted in outputs:
                 self._untaken.add(emitted)
                 self._all.add(emitted)
-                if emitted.wire.relation:
-                    _apply(self._contents[emitted.stream], emitted)
+            relations = [(self._contents[each.stream], each) for each in outputs if each.wire.relation]
+        for contents, changes in relations:  # outside the lock, which the window needs
+            contents.add(changes)
 
     def reject(self, rejection: Rejection) -> None:
         with self._lock:
@@ -84,18 +85,5 @@ class Results:
     def contents(self, stream: str) -> tuple[list[Values], int]:
         """The newest rows that a relation holds, and how many it holds in all."""
         with self._lock:
-            held, rows = self._contents[stream], list[Values]()
-            for values in reversed(held):
-                if len(rows) == ROWS_KEPT:
-                    break
-                rows += [values] * min(held[values], ROWS_KEPT - len(rows))
-            return rows[::-1], sum(held.values())
-
-
-def _apply(held: dict[Values, int], changes: Emitted) -> None:
-    for row, sign in zip(changes.raw_rows(), changes.signs, strict=True):
-        key = tuple(math.nan if value != value else value for value in row)  # one NaN object, so that it finds itself
-        if (copies := held.get(key, 0) + int(sign)) > 0:
-            held[key] = copies
-        else:
-            held.pop(key, None)
+            contents = self._contents[stream]
+        return contents.newest()
