@@ -27,7 +27,7 @@ _EMITS = Choice({"pairs": "the pairs, kept up to date", "meetings": "what each r
 _TRIGGERS = Choice(
     {"both": "rows that enter or leave", "inserted": "rows that enter", "deleted": "rows that leave", "none": "no rows"}
 )
-_MEETINGS = {"emits": ("meetings",)}
+_MEETINGS = {"by": ("relations",), "emits": ("meetings",)}
 _BY = Choice(
     {
         "relations": "the rows that its inputs hold",
