@@ -52,7 +52,7 @@ def measure(query: str, batch: Batch) -> tuple[float, int]:
 
 def workloads(rows: int) -> Iterator[tuple[str, int, str, Batch]]:
     for size in 1000, 10_000, 100_000:
-        yield "join, 1,000 keys", size, JOIN, arrivals(rows if size == 1000 else rows // 10, 1000, "RS")
+        yield "join, 1,000 keys", size, JOIN, arrivals(rows if size == 1000 else rows // 20, 1000, "RS")
     for size in 1000, 10_000, 100_000:
         yield "join, as many keys", size, JOIN, arrivals(rows, size, "RS")
     for size in 60, 600, 6000:
