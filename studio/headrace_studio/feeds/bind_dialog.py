@@ -32,7 +32,8 @@ class BindDialog(QDialog):
     bound = Signal(object)  # a Feed, or None to unbind
 
     def __init__(self, parent: QWidget, name: str, declared: Input, feed: Feed | None, folder: Path | None) -> None:
-        super().__init__(parent, windowTitle=f"Bind a Feed to {name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Bind a Feed to {name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAccessibleName("Bind a feed")
         self._name, self._declared, self._folder = name, declared, folder

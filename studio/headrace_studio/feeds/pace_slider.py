@@ -31,7 +31,8 @@ class PaceSlider(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._stops: tuple[Pace, ...] = RATES
-        self.slider = _Slider(Qt.Orientation.Horizontal, pageStep=3)
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(3)
         self.slider.setAccessibleName(f"Rate of {name}")
         self.slider.setMinimumWidth(48)
         self.slider.valueChanged.connect(lambda stop: self.chosen.emit(self._stops[stop]))

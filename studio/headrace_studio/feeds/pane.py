@@ -25,7 +25,9 @@ class FeedsPane(QWidget):
         self._feeds = feeds
         self._area = scrolling()
         self.play_all = button("Play All", self._play_or_pause, "play", "primary")
-        self.ending = QCheckBox("Then end the input", checked=feeds.ends_input, toolTip=theme.plain_tip(_ENDING))
+        self.ending = QCheckBox("Then end the input")
+        self.ending.setChecked(feeds.ends_input)
+        self.ending.setToolTip(theme.plain_tip(_ENDING))
         self.ending.setAccessibleName("Then end the input")
         self.ending.toggled.connect(lambda on: setattr(feeds, "ends_input", on))
         column(row(self.play_all, None, self.ending), self._area, on=self, margin=6, spacing=4)

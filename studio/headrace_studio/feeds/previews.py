@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from headrace.connectors.glances import Glance
 from headrace.connectors.rows import SIGN_TEXTS
-from headrace.hosts.driving import describe_time
 from headrace.hosts.feeds import Preview, PreviewRow
 from headrace.operators.input import Input
 from headrace.values.cells import to_brief_text
 from headrace.values.problems import plural
+from headrace.values.times import describe_time
 from headrace.values.types import Type
 from headrace_studio.widgets.basics import column, label, say
 from headrace_studio.widgets.log_model import Column

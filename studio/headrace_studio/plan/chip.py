@@ -38,7 +38,8 @@ class Chip(QGraphicsRectItem):
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
         symbol, is_queue = SYMBOLS[self.component.kind], self.component.kind == Kind.QUEUE
         outline, ink, face = QPainterPath(), colours()[symbol.role], font(11)
-        outline.addRoundedRect(self._shape, *[HEIGHT / 2 if is_queue else 4] * 2)
+        radius = HEIGHT / 2 if is_queue else 4
+        outline.addRoundedRect(self._shape, radius, radius)
         if self.isSelected():
             draw_halo(painter, outline)
         painter.fillPath(outline, colours().card)

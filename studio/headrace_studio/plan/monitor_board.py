@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsLineItem
 from headrace.runtime.anatomy import Component
 from headrace_studio import theme
 from headrace_studio.canvas.diagram import DiagramView
+from headrace_studio.canvas.node_item import NodeItem
 from headrace_studio.plan.chip import Chip
 from headrace_studio.plan.inspector import Inspector
 from headrace_studio.plan.monitor_card import SIZE, MonitorCard
@@ -88,8 +89,8 @@ class MonitorBoard(QObject):
     def _free_spot(self, anchor: QPoint) -> QPoint:
         """The nearest that covers the least."""
         view, room = self._view, self._room
-        parts = [*view.diagram.nodes.values(), *(each for each in view.items(view.rect()) if isinstance(each, Chip))]
-        taken = [view.mapFromScene(each.box).boundingRect() for each in parts]
+        boxes = [each.box for each in view.items(view.rect()) if isinstance(each, NodeItem | Chip)]
+        taken = [QRect(view.mapFromScene(box.topLeft()), view.mapFromScene(box.bottomRight())) for box in boxes]
         taken += [QRect(anchor - QPoint(24, 12), anchor + QPoint(24, 12))]
         taken += 4 * [card.geometry() for card in self.cards.values() if card.offset is not None]
         taken = [each.adjusted(-6, -6, 6, 6) for each in taken if each.intersects(view.rect())][-60:]

@@ -13,7 +13,8 @@ from headrace_studio.widgets.basics import Chooser, ElidedLabel, column, label
 
 class MonitorDialog(QDialog):
     def __init__(self, parent: QWidget, inspector: Inspector, component: Component, what: Property | None) -> None:
-        super().__init__(parent, windowTitle="Add a Monitor")
+        super().__init__(parent)
+        self.setWindowTitle("Add a Monitor")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAccessibleName("Add a monitor")
         assert inspector.anatomy

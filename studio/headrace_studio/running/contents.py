@@ -54,15 +54,17 @@ def _count(batches: list[Emitted]) -> int:
 
 
 def _netted(changes: Emitted) -> Emitted:
-    """Each distinct row that remains, in the order last changed. A row that leaves without being there is ignored."""
+    """Each distinct row that remains, in the order of entering. A row that leaves without being there is ignored."""
     kinds = _kinds(changes)
     order = np.argsort(kinds, kind="stable")
     starts = np.flatnonzero(np.diff(kinds[order], prepend=-1))
     ends = np.append(starts[1:], len(order)) - 1
     totals = np.cumsum(np.asarray(changes.signs)[order])
-    before = np.append(0, totals[ends[:-1]])
+    floors = np.minimum(np.append(0, totals[ends[:-1]]), np.minimum.reduceat(totals, starts))  # where it has no copies
+    absent = np.where(totals == np.repeat(floors, ends - starts + 1), np.arange(len(order)), -1)
+    entered = np.clip(np.maximum.reduceat(absent, starts) + 1, starts, ends)
     copies = np.zeros(len(order), np.int64)
-    copies[order[ends]] = totals[ends] - np.minimum(before, np.minimum.reduceat(totals, starts))
+    copies[order[entered]] = totals[ends] - floors
     kept = np.flatnonzero(copies)
     signs: Any = copies[kept]
     return replace(changes, count=len(kept), columns=[taken(column, kept) for column in changes.columns], signs=signs)

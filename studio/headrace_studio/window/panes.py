@@ -35,10 +35,12 @@ class Panes(QObject):
         self._followed: tuple[object, ...] = ()
         self.palette, self.folder = Palette(), FolderPanel()
         self.properties, self.problems = PropertiesView(), ProblemsPane()
-        self.manual_input, self.output = ManualInput(session), ApplicationOutput(session)
+        self.manual_input = ManualInput(session)
+        self.output: ApplicationOutput = ApplicationOutput(session)
         self.errors, self.guide = ErrorsPane(session), GuidePane(session, self.manual_input)
-        self.feeds, self.chart = Feeds(session), ChartPane(session)
-        self.feeds_pane = FeedsPane(self.feeds)
+        self.chart = ChartPane(session)
+        self.feeds: Feeds = Feeds(session)
+        self.feeds_pane: FeedsPane = FeedsPane(self.feeds)
         results = {"Application Output": self.output, "Chart": self.chart}
         results |= {"Errors": self.errors, "Problems": self.problems}
         self.tables = results["Tables"] = TablesPane(session)
