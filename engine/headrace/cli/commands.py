@@ -100,8 +100,8 @@ def check(app: App, settings: Parameters = None) -> None:
         print(f"output {name} ({', '.join(f'{field} {type_}' for field, type_ in wire.schema.items())})")
 
 
-@commands.command()
-def test(
+@commands.command("test")
+def try_out(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Test files, or folders of them.", readable=False)],
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.", readable=False)] = None,
     engine: EngineName = "auto",

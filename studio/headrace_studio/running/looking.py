@@ -23,7 +23,7 @@ _ENTRIES_REPLAYED = 200_000  # for the rows that came out before a moment
 
 @dataclass(frozen=True)
 class Past:
-    entry: int
+    recording: Recording  # as it then was
     counts: Mapping[tuple[str, int], int]
     statuses: Mapping[str, Status]
     now: int | None
@@ -42,8 +42,8 @@ def past_at(replayer: Replayer, recording: Recording, entry: int, to_come: Seque
         for rows in (each for each in outputs if each.stream in sources):
             held.append(rows) if to_come and rows.entries[-1] >= entry - 1 else results.add([rows])
 
-    until, since = None if entry >= recording.entries else entry, 0 if whole else entry - _ENTRIES_REPLAYED
-    moment = replayer.moment(recording, until, keep, results.reject, since)
+    recording, since = recording.up_to(entry), 0 if whole else entry - _ENTRIES_REPLAYED
+    moment = replayer.moment(recording, None, keep, results.reject, since)
     wanted = {name: sum(rows.count for rows in held if rows.stream == name) - unsent[s] for name, s in sources.items()}
     for rows in held:
         results.add([part_of(rows, slice(wanted[rows.stream]))] if wanted[rows.stream] > 0 else [])
@@ -56,7 +56,7 @@ def past_at(replayer: Replayer, recording: Recording, entry: int, to_come: Seque
             {name: counts[sources[name].node, sources[name].port] - n for name, n in arrivals.counts.items()}
         )
     statuses = replayer.moment(recording, entry - 1).statuses if to_come else moment.statuses
-    return Past(entry, counts, statuses, moment.now, results, arrivals)
+    return Past(recording, counts, statuses, moment.now, results, arrivals)
 
 
 class Peeks:
@@ -66,13 +66,13 @@ class Peeks:
         self._replayer: Replayer | None = None
         self._last: tuple[object, list[OutputRow]] = (None, [])
 
-    def latest(self, recording: Recording, source: Source, past: Past | None) -> list[OutputRow]:
+    def latest(self, recording: Recording, source: Source) -> list[OutputRow]:
         if not self._replayer or self._replayer.plan is not recording.plan:
             self.close()
             self._replayer = Replayer(recording.plan)
-        if (key := (recording, source, until := past and past.entry)) != self._last[0]:
+        if (key := (recording, source)) != self._last[0]:
             try:
-                hops = latest_on(self._replayer, recording, source, ROWS_SHOWN, until)
+                hops = latest_on(self._replayer, recording, source, ROWS_SHOWN)
             except TraceTooLong:
                 hops = []
             self._last = key, [OutputRow(h.link, str(source), h.time, h.sign, h.values, h.entry) for h in hops]

@@ -12,6 +12,7 @@ from headrace.hosts.driving import Driver, wall_time
 from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.viewing import TableView
 from headrace.hosts.inspection.history import History
+from headrace.hosts.inspection.recording import Recording
 from headrace.hosts.playing import Player
 from headrace.kernel.program import Status
 from headrace.runtime.anatomy import Anatomy, Survey
@@ -148,6 +149,7 @@ class Session(QObject):
     def close(self) -> None:
         self.stop()
         self.recordings.discard()
+        self._peeks.close()
 
     def poll(self) -> None:
         if not (worker := self._worker):
@@ -225,6 +227,11 @@ class Session(QObject):
         return self._worker.history if self._worker else None
 
     @property
+    def recording(self) -> Recording | None:
+        """Of the input, up to the moment that is shown."""
+        return self.past.recording if self.past else self.history.recording if self.history else None
+
+    @property
     def survey(self) -> Survey | None:
         return self._reading.survey
 
@@ -236,9 +243,9 @@ class Session(QObject):
 
     def recent(self, source: Source) -> list[OutputRow]:
         """The latest rows on a wire, oldest first. `plan.wire(source)` has their schema."""
-        if not self.history or (source.node, source.port) not in self.counts:
+        if not (recording := self.recording) or (source.node, source.port) not in self.counts:
             return []
-        return self._peeks.latest(self.history.recording, source, self.past)
+        return self._peeks.latest(recording, source)
 
     def view_table(self, node: str) -> TableView:
         """From any thread, since a database may be slow. Raises `HeadraceError`."""

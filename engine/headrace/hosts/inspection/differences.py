@@ -29,7 +29,7 @@ class Difference(NamedTuple):
 def differences(
     old: Sequence[Result], new: Sequence[Result], old_wires: Mapping[str, Wire], new_wires: Mapping[str, Wire]
 ) -> list[Difference]:
-    """Equal rows are the same row. Of the rest, one has changed if the same entry gave it, with the same text fields."""
+    """Equal rows are the same row. Of the rest, one has changed if it has the same entry and text fields."""
     texts = [
         {
             name: [n for n, type_ in enumerate(wire.schema.values()) if isinstance(type_.zero, str)]

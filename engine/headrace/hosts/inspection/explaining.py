@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from headrace.operators.scales import Scale
 from headrace.runtime.batches import Integers
 from headrace.values.cells import to_brief_text
 from headrace.values.problems import HeadraceError, plural
+from headrace.values.types import Type
 from headrace.values.wires import MINUS, RESET
 
 SPANS = (2**11, 2**14, 2**17, 2**18, 2**19, 2**20)  # how many entries to look through, until that is enough
@@ -157,7 +159,8 @@ def _sentence(trace: Trace, link: int) -> str:
     deed = trace.stories[node].deed if node in trace.stories else ""
     if chief.sign == MINUS:
         deed = "took this row back" if deed else "let this row go"
-    return f"{node} {deed or ('took this row in' if relation else 'emitted this row')} when {_occasion(trace, hops[-1], occasion, chief)}."
+    deed = deed or ("took this row in" if relation else "emitted this row")
+    return f"{node} {deed} when {_occasion(trace, hops[-1], occasion, chief)}."
 
 
 def _occasion(trace: Trace, first: Hop, occasion: int, subject: Hop) -> str:
@@ -176,4 +179,9 @@ def _arriving_with(trace: Trace, hop: Hop, field: str) -> str:
     arriving = trace.hop(hand)
     schema = trace.plan.wire(arriving.source).schema
     value, type_ = arriving.values[list(schema).index(field)], schema[field]
-    return f" with {field} {Scale(type_).brief(value) if type_.is_time else to_brief_text(value, type_)}"
+    return f" with {field} {as_typed(value, type_)}"
+
+
+def as_typed(raw: Any, type_: Type) -> str:
+    """A time near the epoch reads as seconds."""
+    return Scale(type_).brief(raw) if type_.is_time and raw is not None else to_brief_text(raw, type_)

@@ -73,6 +73,14 @@ class Recording:
         """Where the clock started."""
         return next((arguments[0] for name, arguments in self.moves(0) if name == "start"), None)
 
+    def up_to(self, entry: int) -> "Recording":
+        """As it was just after an entry."""
+        if entry >= self.entries:
+            return self
+        *earlier, last = [each for each in self.stretches if each.after < entry] or self.stretches[:1]
+        cut = replace(last, entries=entry - last.after, moves=lambda: list(_between(last, 0, entry)))
+        return Recording(self.plan, [*earlier, cut])
+
     def edited(self, changes: dict[int, Entry | None]) -> "Recording":
         """With some entries, by number, replaced or else deleted. It must have forgotten nothing."""
         stretches, after = [], 0

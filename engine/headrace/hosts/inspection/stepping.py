@@ -78,13 +78,10 @@ def _meeting(trace: Trace, source: Source, condition: str) -> Integers:
     return tap.links[passed][tap.signs[passed] != RESET]
 
 
-def latest_on(
-    replayer: Replayer, recording: Recording, source: Source, most: int, until: int | None = None
-) -> list[Hop]:
+def latest_on(replayer: Replayer, recording: Recording, source: Source, most: int) -> list[Hop]:
     """The last rows on a wire, from among what the latest input gave."""
-    end = recording.entries if until is None else until
     for span in (2 * most, 2**12):
-        trace = replayer.trace(recording, end - span, until)
+        trace = replayer.trace(recording, recording.entries - span)
         tap = trace.on(source)
         links = tap.links[(tap.links <= trace.last) & (tap.signs != RESET)][-most:]
         if len(links) == most or trace.after <= recording.forgotten:

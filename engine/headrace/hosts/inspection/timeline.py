@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from headrace.flow.graph import Source
+from headrace.hosts.inspection.explaining import as_typed
 from headrace.hosts.inspection.trace import Tap, Trace
 from headrace.kernel.links import UNSAID
 from headrace.kernel.state import NEVER
@@ -63,7 +64,7 @@ class Timeline:
             return ""
         schema, skipped = self.trace.plan.wire(Source(self.node)).schema, self.trace.tap(self.node, WINDOWS).groups
         pairs = list(zip(schema.items(), self.trace.hop(bar.link).values, strict=True))[skipped:]
-        return ", ".join(f"{name} {to_brief_text(raw, type_)}" for (name, type_), raw in pairs)
+        return ", ".join(f"{name} {as_typed(raw, type_)}" for (name, type_), raw in pairs)
 
 
 def timeline_of(trace: Trace, node: str, marked: Any = ()) -> Timeline:
