@@ -27,6 +27,7 @@ class Inspector(QObject):
         self._draft: tuple[Plan, Anatomy, Survey] | None = None
         document.changed.connect(self.changed)
         session.stopped.connect(self.changed)
+        session.replayed.connect(self._follow_rerun)
         session.polled.connect(self.measured)
 
     @property
@@ -43,9 +44,9 @@ class Inspector(QObject):
         """None until it has run."""
         return self._session.survey if self._shows_run else None
 
-    def take_up_run(self) -> None:
-        """The session has just started this document. Its monitors start afresh, where their components remain."""
-        self._run = run = self._session.anatomy
+    def follow_run(self, ours: bool) -> None:
+        """The session has just started some document. Monitors start afresh, where their components remain."""
+        self._run = run = self._session.anatomy if ours else None
         if run:
             kept = (each.watch for each in self.traces.values())
             fitting = (each for each in kept if each.property in self.properties_of(each.component))
@@ -66,6 +67,10 @@ class Inspector(QObject):
     def remove(self, name: str) -> None:
         self.traces.pop(name, None)
         self._publish()
+
+    def _follow_rerun(self) -> None:
+        if self._run and self._run is not self._session.anatomy:
+            self.follow_run(ours=True)
 
     def _publish(self) -> None:
         if self.running:

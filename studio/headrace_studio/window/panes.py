@@ -20,6 +20,7 @@ from headrace_studio.panes.manual_input import ManualInput
 from headrace_studio.panes.problems import ProblemsPane
 from headrace_studio.panes.tables import TablesPane
 from headrace_studio.properties.view import PropertiesView
+from headrace_studio.replay.panes import ReplayPanes
 from headrace_studio.running.session import Session
 from headrace_studio.window.docks import Area, Docks, Stack
 from headrace_studio.window.flow_tab import FlowTab
@@ -44,9 +45,13 @@ class Panes(QObject):
         results = {"Application Output": self.output, "Chart": self.chart}
         results |= {"Errors": self.errors, "Problems": self.problems}
         self.tables = results["Tables"] = TablesPane(session)
+        self.replay: ReplayPanes = ReplayPanes(session, self.output.table)
+        results |= {"Changes": self.replay.changes, "Tests": self.replay.tests}
+        beside = {"Properties": self.properties, "Guide": self.guide}
+        beside |= {"Explain": self.replay.explain, "History": self.replay.history}
         stacks = (
             Stack(Area.LeftDockWidgetArea, 0.11, 184, {"Palette": self.palette, "Files": self.folder}),
-            Stack(Area.RightDockWidgetArea, 0.24, 344, {"Properties": self.properties, "Guide": self.guide}),
+            Stack(Area.RightDockWidgetArea, 0.24, 344, beside),
             Stack(Area.BottomDockWidgetArea, 0.18, 272, {"Manual Input": self.manual_input, "Feeds": self.feeds_pane}),
             Stack(Area.BottomDockWidgetArea, 0.58, 656, results),
         )
@@ -61,7 +66,7 @@ class Panes(QObject):
         operators.chosen.connect(lambda operator: commands.add(self._canvas, operator))
         self.guide.play_requested.connect(self.feeds.play_all)
         self.feeds.began.connect(partial(self.docks.bring_up, "Feeds"))
-        session.started.connect(lambda: self.inspection.inspector.take_up_run() if workspace.tab else None)
+        session.started.connect(self._follow_run)
         workspace.opened.connect(self._listen_to)
         workspace.changed.connect(self._follow_workspace)
 
@@ -137,9 +142,13 @@ class Panes(QObject):
             self.docks.by_title["Guide" if self.guide.guide and not document.selection else "Properties"].raise_()
             self._make_room()
 
+    def _follow_run(self) -> None:
+        for tab in self._workspace.tabs:
+            self.inspection_of(tab).inspector.follow_run(ours=tab is self._workspace.tab)
+
     def _make_room(self) -> None:
         self.docks.set_aside(())
         if self.inspection.shows_plan:
-            self.docks.set_aside(["Palette", "Files", "Properties", "Guide"])
+            self.docks.set_aside(["Palette", "Files", "Properties", "Guide", "Explain", "History"])
         elif isinstance(self._canvas.document, TextDocument):
-            self.docks.set_aside(["Palette", "Files", "Properties", *([] if self.guide.guide else ["Guide"])])
+            self.docks.set_aside(["Palette", "Files", "Properties", *([] if self.guide.guide else ["Guide", "Explain", "History"])])

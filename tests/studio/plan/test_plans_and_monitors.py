@@ -3,7 +3,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QLabel, QSlider
 
+from headrace.hosts.monitoring import Property
 from headrace.runtime.anatomy import Component, Kind
+from headrace.values.times import SECOND
 from headrace_studio.feeds.pace_slider import RATES
 from tests.studio.flows import cells, settle, wait_until
 from tests.studio.hands import CHAIN
@@ -155,6 +157,20 @@ def test_a_monitor_on_the_canvas_outlives_a_run_but_not_its_node(studio):
     hands.document.edit("Delete", hands.flow.without(["Big", "Out"]))
     hands.press("F5")
     assert not inspector.traces
+
+
+def test_monitors_carry_on_when_the_history_is_replayed_through_an_edit(studio):
+    hands = studio(CHAIN)
+    session, inspector = hands.window.session, hands.window.panes.inspection.inspector
+    hands.press("F5")
+    inspector.add(BIG, Property.SELECTIVITY, 60 * SECOND)
+    send(hands, 2)
+    hands.document.edit("Delete", hands.flow.without(["Out"]))
+    session.rerun(hands.document.plan)
+    wait_until(lambda: session.rerun_before and inspector.traces["Monitor1"].points)
+    send(hands, 0, 0, 0, 2)
+    wait_until(lambda: inspector.traces["Monitor1"].reading == pytest.approx(0.25))
+    assert Component(Kind.OPERATOR, "Out") not in inspector.survey.figures
 
 
 def test_a_wire_on_the_canvas_can_be_monitored_and_the_monitor_removed(studio):
