@@ -60,13 +60,14 @@ class ByTime(Batches):
     def __init__(self, host: Host, clock: Clock, key: type[Record], values: type[Record], size: int) -> None:
         super().__init__(host, clock, key, values, size)
         self.idle = Agenda()
+        self.idle_count = 0
 
     def arrive(self, time: int) -> None:
         index, now = self.enter(), self.clock.now
         lane = self.lanes.rows[index]
         if not self.agenda.holds(index):
             origin = self.origin if self.aligned else lane.end if self.idle.holds(index) else now
-            self.idle.cancel(index)
+            self.wake(index)
             lane.end = self.next_multiple(origin, self.size, now)
             self.schedule(index, lane.end)
         self.latest = max(self.latest, lane.end)
@@ -86,10 +87,16 @@ class ByTime(Batches):
 
     def rest(self, index: int) -> None:
         self.idle.schedule(index, self.clock.now, index)
-        if self.idle.count > IDLE_KEYS_KEPT:
+        self.idle_count += 1
+        if self.idle_count > IDLE_KEYS_KEPT:
             oldest = self.idle.first().item
-            self.idle.cancel(oldest)
+            self.wake(oldest)
             self.lanes.remove(oldest)
+
+    def wake(self, index: int) -> None:
+        if self.idle.holds(index):
+            self.idle.cancel(index)
+            self.idle_count -= 1
 
 
 class ByField(Batches):
