@@ -29,8 +29,12 @@ WORKLOADS = {
     fields: {trades: count(), mean: avg(price)}""",
     "sliding": """
   Recent: {type: window, from: In, by: field, field: time, size: 60}
-  Means: {type: relation_aggregate, from: Recent, group_by: {symbol: symbol}, fields: {mean: avg(price)}}
-  Result: {type: to_stream, from: Means}""",
+  Result:
+    type: relation_aggregate
+    from: Recent
+    group_by: {symbol: symbol}
+    fields: {mean: avg(price)}
+    emits: inserted""",
 }
 
 
@@ -62,7 +66,13 @@ def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Callable[[
 
 
 def csp_rate(workload: str, table: pa.Table) -> tuple[float, int]:
-    """Events a second, and rows out. csp has its best case: the keys are known ahead, and wiring is not timed."""
+    """Events a second, and rows out."""
+    seconds, rows, _ = run_csp(workload, table)
+    return len(table) / seconds, rows
+
+
+def run_csp(workload: str, table: pa.Table, *, summing: bool = False) -> tuple[float, int, float]:
+    """Seconds, rows out and their sum. csp has its best case: the keys are known ahead, and wiring is not timed."""
     import csp
     from csp.adapters.parquet import ParquetReader
     from csp.impl.wiring.runtime import build_graph
@@ -96,12 +106,16 @@ def csp_rate(workload: str, table: pa.Table) -> tuple[float, int]:
         reader = ParquetReader(one_table, key, "time", binary_arrow=True, read_from_memory_tables=True)
         for number, result in enumerate(results(reader)):
             csp.add_graph_output(f"rows {number}", csp.count(result), tick_count=1)
+            if summing:
+                csp.add_graph_output(f"total {number}", csp.accum(result), tick_count=1)
 
     span = {"starttime": epoch, "endtime": epoch + minute * minutes}
     built = build_graph(graph, **span)
     began = time.perf_counter()
     outputs = csp.run(built, **span)
     seconds = time.perf_counter() - began
-    return len(table) / seconds, sum(
-        ticks[-1][1] for name, ticks in outputs.items() if name.startswith("rows") and ticks
+    rows, total = (
+        sum(ticks[-1][1] for name, ticks in outputs.items() if name.startswith(kind) and ticks)
+        for kind in ("rows", "total")
     )
+    return seconds, rows, total
