@@ -164,7 +164,7 @@ def cast_typed(column: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
         ready = held.unit == "us" and counts.min() >= times.EARLIEST and counts.max() <= times.LATEST
         moments = column.view(wanted) if ready else _times(counts, column, type_, held.unit)
         return _from_zone(moments, type_, spelling) if type_.kind == Kind.TIMESTAMP and not held.tz else moments
-    if held == wanted and not type_.element:
+    if held == wanted and not type_.is_composite:
         return column
     if type_.is_floating and floating:
         return column.cast(wanted) if type_ == DOUBLE else _finite(column.cast(wanted))

@@ -59,6 +59,8 @@ def _of_arrow_type(held: pa.DataType) -> Type:
         return _of_arrow_type(held.value_type)
     if pa.types.is_list(held) or pa.types.is_large_list(held):
         return Type(Kind.LIST, element=_of_arrow_type(held.value_type))
+    if pa.types.is_struct(held) and held.num_fields:
+        return Type(Kind.TUPLE, fields=tuple((each.name, _of_arrow_type(each.type)) for each in held))
     if pa.types.is_integer(held):
         return INT if held.bit_width < 32 or held == pa.int32() else LONG
     kinds = {"bool": BOOL, "float": FLOAT, "halffloat": FLOAT, "double": DOUBLE, "decimal": DOUBLE}
@@ -84,6 +86,8 @@ def _of_values(values: Sequence[Any]) -> Type:
         return Type(
             Kind.LIST, element=_of_values([item for value in present for item in value if type(item) is not list])
         )
+    if held == {dict} and (keys := keys_of(present)):
+        return Type(Kind.TUPLE, fields=tuple((key, _of_values([each.get(key) for each in present])) for key in keys))
     if held == {str}:
         return TIMESTAMP if _of_texts(present, "point") == TIMESTAMP else STRING
     return BOOL if held == {bool} else LONG if held == {int} else DOUBLE if held and held <= {int, float} else STRING

@@ -1,12 +1,11 @@
 """One row at a time: from a mapping, a list, a record or typed text to raw values."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from headrace.values.cells import read_text, read_value
+from headrace.values.cells import as_mapping, read_text, read_value
 from headrace.values.problems import HeadraceError, plural, shorten, unknown
 from headrace.values.times import LATEST, SECOND
 from headrace.values.types import INT_MAX, LONG_MAX, Kind, Schema, Type
@@ -113,16 +112,6 @@ class RowReader:
         if missing and spare:
             raise BadRow({"": unknown("field", next(iter(spare)), missing)})
         return values
-
-
-def as_mapping(row: Any) -> Mapping[Any, Any] | None:
-    """Of a mapping, a named tuple, a dataclass or a row of a data frame."""
-    if isinstance(row, Mapping):
-        return row
-    if dataclasses.is_dataclass(row):
-        return {field.name: getattr(row, field.name) for field in dataclasses.fields(row)}
-    convert = getattr(row, "_asdict", None) or getattr(row, "to_dict", None)
-    return convert() if convert else None
 
 
 def _quick_reader(type_: Type, unit: str) -> Callable[[Any], Any]:

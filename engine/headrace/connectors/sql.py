@@ -79,7 +79,7 @@ class Database:
             return to_datetime
         if type_.kind == Kind.INTERVAL:
             return partial(to_json, type_=type_)
-        return partial(to_text, type_=type_) if type_.element else None
+        return partial(to_text, type_=type_) if type_.is_composite else None
 
     @contextmanager
     def _plain_faults(self) -> Iterator[None]:

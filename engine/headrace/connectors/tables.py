@@ -8,10 +8,10 @@ from typing import Any
 import pyarrow as pa
 
 from headrace.connectors.chunks import Chunk, Job, Source, Target, make_chunk, pick_by_name, settled_spelling
-from headrace.connectors.rows import as_mapping
 from headrace.connectors.spellings import Spelling
 from headrace.connectors.streams import reading
 from headrace.connectors.vectors import whole
+from headrace.values.cells import as_mapping
 from headrace.values.types import Kind
 
 _CHUNK_ROWS = 2**17

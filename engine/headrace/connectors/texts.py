@@ -43,7 +43,7 @@ def _by_cell(texts: pa.Array, odd: Flags, column: pa.Array, type_: Type, spell: 
 def _texts(column: pa.Array, type_: Type, as_json: bool) -> pa.Array:
     """Of any type but string. Nulls stay null, and a timestamp is not quoted."""
     spell = _json_text if as_json else to_brief_text
-    if type_.element:
+    if type_.is_composite:
         return _by_cell(pa.nulls(len(column), pa.string()), np.ones(len(column), np.bool_), column, type_, spell)
     if type_.kind == Kind.TIMESTAMP:
         return _timestamps(column)
@@ -111,7 +111,7 @@ def csv_lines(
             blank &= nulls_of(texts) | (np.diff(offsets_of(texts)) == 0)
         if for_spreadsheet and type_.kind == Kind.STRING:
             texts = _by_cell(texts, matching(texts, r"^[^\pL\pN]"), column, type_, lambda raw, _: inert(raw))
-        cells.append(_csv_strings(texts, delimiter) if type_.kind in (Kind.STRING, Kind.LIST) else texts)
+        cells.append(_csv_strings(texts, delimiter) if type_.is_text or type_.element else texts)
     if spell_nulls:
         cells = [pc.coalesce(texts, literal("null")) if texts.null_count else texts for texts in cells]
     elif blank.any():

@@ -120,6 +120,9 @@ class Moments(Struct):
         if other.count:
             self.absorb(other.count, other.origin, other.mean, other.squares)
 
+    def gap_to(self, other: Self) -> float:
+        return (other.origin - self.origin) + (other.mean - self.mean)
+
     def absorb(self, count: int, origin: float, mean: float, squares: float) -> None:
         if not self.count:
             self.count, self.origin, self.mean, self.squares = count, origin, mean, squares
@@ -129,6 +132,78 @@ class Moments(Struct):
         self.mean += gap * share
         self.squares += squares + gap * gap * share * self.count
         self.count += count
+
+
+class CoMoments(Struct):
+    def __init__(self) -> None:
+        self.x = Moments()
+        self.y = Moments()
+        self.products = 0.0  # of the distances from the two means
+
+    def clear(self) -> None:
+        self.x.clear()
+        self.y.clear()
+
+    def add(self, x: float, y: float) -> None:
+        self.absorb(1, (x - self.x.origin) - self.x.mean, (y - self.y.origin) - self.y.mean, (x - x) * (y - y))
+        self.x.add(x)
+        self.y.add(y)
+
+    def merge(self, other: Self) -> None:
+        if other.x.count:
+            self.absorb(other.x.count, self.x.gap_to(other.x), self.y.gap_to(other.y), other.products)
+            self.x.merge(other.x)
+            self.y.merge(other.y)
+
+    def absorb(self, count: int, x_gap: float, y_gap: float, products: float) -> None:
+        if self.x.count:
+            products += self.products + x_gap * y_gap * (count / (self.x.count + count)) * self.x.count
+        self.products = products
+
+    def intercept(self) -> float:
+        return self.y.origin + self.y.mean - self.products / self.x.squares * (self.x.origin + self.x.mean)
+
+
+_SCALE = 2.0**256
+
+
+class Product(Struct):
+    """`value` times `_SCALE` to the power `scale`, so that a product may pass through overflow on its way."""
+
+    def __init__(self) -> None:
+        self.count = self.scale = 0
+        self.value = 0.0
+
+    def clear(self) -> None:
+        self.count = 0
+
+    def add(self, value: float) -> None:
+        self.absorb(1, value, 0)
+
+    def merge(self, other: Self) -> None:
+        if other.count:
+            self.absorb(other.count, other.value, other.scale)
+
+    def absorb(self, count: int, value: float, scale: int) -> None:
+        if not self.count:
+            self.value, self.scale = 1.0, 0
+        self.count += count
+        self.scale += scale
+        value = self.reduced(value)
+        self.value = self.reduced(self.value * value)
+
+    def reduced(self, value: float) -> float:
+        while _SCALE < abs(value) < math.inf:
+            value, self.scale = value / _SCALE, self.scale + 1
+        while 0.0 < abs(value) < 1.0 / _SCALE:
+            value, self.scale = value * _SCALE, self.scale - 1
+        return value
+
+    def product(self) -> float:
+        value = self.value
+        for _ in range(min(abs(self.scale), 8)):
+            value *= _SCALE if self.scale > 0 else 1.0 / _SCALE
+        return value
 
 
 class Least(Struct):

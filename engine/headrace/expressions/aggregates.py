@@ -10,7 +10,7 @@ from headrace.expressions.library import sets
 from headrace.expressions.library.arithmetic import divide
 from headrace.expressions.library.lenient import wrap_int
 from headrace.expressions.scope import Expression
-from headrace.expressions.syntax import Literal, Tree
+from headrace.expressions.syntax import Tree
 from headrace.kernel.code import NO, Code, Value, either
 from headrace.kernel.forest import Tree as Bag
 from headrace.kernel.host_calls import call_host
@@ -27,6 +27,7 @@ class Keeping:
     accumulator: type
     feed: Callable[[Sequence[Value]], tuple[str, str]]  # when to skip a row, and the arguments of `add`
     holds: tuple[Type, ...] = ()  # whose zeros the accumulator is made with
+    sizes: tuple[int, ...] = ()  # and then these
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,15 @@ class Use:
     trees: tuple[Tree, ...]
     read: Callable[[Code, str, str], Value]  # given the accumulator and, for a bag, its `Bags`
     lasting: bool = False  # whether rows that have left a relation still count
+    sequential: bool = False  # whether it merges only with the rows just before or after its own
+
+    @property
+    def is_bag(self) -> bool:
+        return self.keeping.accumulator is Bag
 
     @property
     def mergeable(self) -> bool:
-        return self.keeping.accumulator is not Bag
+        return not (self.is_bag or self.sequential)
 
 
 Rule = Callable[[Sequence[Expression], Sequence[Tree]], Use | None]
@@ -64,7 +70,7 @@ def aggregation(signature: str, help_: str) -> Callable[[Rule], Rule]:
     return declare
 
 
-def _takes(arguments: Sequence[Expression], *wanted: Type | None) -> bool:
+def takes(arguments: Sequence[Expression], *wanted: Type | None) -> bool:
     """None stands for any type."""
     return len(arguments) == len(wanted) and all(
         fits(argument.type, type_) if type_ else argument.type != NULL
@@ -72,7 +78,7 @@ def _takes(arguments: Sequence[Expression], *wanted: Type | None) -> bool:
     )
 
 
-def _result(code: Code, type_: Type, source: str, empty: str) -> Value:
+def result_of(code: Code, type_: Type, source: str, empty: str) -> Value:
     null = code.let(empty)
     return Value(code.let(f"{code.module.zero(type_)} if {null} else {source}"), null, type_)
 
@@ -81,7 +87,7 @@ def _known(values: Sequence[Value]) -> tuple[str, str]:
     return either(*(value.null for value in values)), ", ".join(value.code for value in values)
 
 
-def _as_doubles(values: Sequence[Value]) -> tuple[str, str]:
+def as_doubles(values: Sequence[Value]) -> tuple[str, str]:
     return _known(values)[0], ", ".join(f"float({value.code})" for value in values)
 
 
@@ -99,21 +105,21 @@ def _count_of(code: Code, held: str, _: str) -> Value:
 
 @aggregation("count([x]) -> long", "The number of rows, or of those where x is not null.")
 def _count(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
-    if not arguments or _takes(arguments, None):
+    if not arguments or takes(arguments, None):
         return Use(LONG, Keeping(accumulators.Tally, _present), tuple(arguments), tuple(trees), _count_of)
     return None
 
 
 @aggregation("countif(test: bool) -> long", "The number of rows where the test is true.")
 def _countif(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
-    if _takes(arguments, BOOL):
+    if takes(arguments, BOOL):
         return Use(LONG, Keeping(accumulators.Tally, _true), (converted(arguments[0], BOOL),), tuple(trees), _count_of)
     return None
 
 
 @aggregation("count_distinct(x) -> long", "The number of different values.")
 def _count_distinct(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
-    if _takes(arguments, None) and not arguments[0].type.element:
+    if takes(arguments, None):
         return Use(
             LONG,
             Keeping(Bag, _known),
@@ -134,7 +140,7 @@ def _set_union(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | 
             code.line(f"{whole.code} = {grown.code}; {rank} += {node}.copies")
         return whole
 
-    if _takes(arguments, None) and _takes(arguments, STRING):
+    if takes(arguments, None) and takes(arguments, STRING):
         return Use(STRING, Keeping(Bag, _known), tuple(arguments), tuple(trees), read)
     return None
 
@@ -145,7 +151,7 @@ def _total(arguments: Sequence[Expression]) -> Keeping:
 
 @aggregation("sum(x)", "The total of numbers or intervals: a long for integers, a double for other numbers.")
 def _sum(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
-    if not _takes(arguments, None) or not (arguments[0].type.is_number or arguments[0].type == INTERVAL):
+    if not takes(arguments, None) or not (arguments[0].type.is_number or arguments[0].type == INTERVAL):
         return None
     given = arguments[0].type
     type_ = LONG if given.is_integer else DOUBLE if given.is_floating else INTERVAL
@@ -154,7 +160,7 @@ def _sum(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
         if type_ != DOUBLE:
             beyond = f"{held}.overflows()" if type_ == LONG else f"abs({held}.total()) > {LONGEST}"
             code.reject_if(beyond, f"overflow: the sum does not fit its type, {type_}")
-        return _result(code, type_, f"{held}.total()" if type_ == DOUBLE else f"{held}.exact()", f"not {held}.count")
+        return result_of(code, type_, f"{held}.total()" if type_ == DOUBLE else f"{held}.exact()", f"not {held}.count")
 
     return Use(type_, _total(arguments), tuple(arguments), tuple(trees), read)
 
@@ -163,22 +169,22 @@ def _sum(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
 def _wrapping_sum(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     def read(code: Code, held: str, _: str) -> Value:
         total = f"{code.call(wrap_int, f'{held}.high')} * 0x100000000 + {held}.low"
-        return _result(code, LONG, total, f"not {held}.count")
+        return result_of(code, LONG, total, f"not {held}.count")
 
-    if _takes(arguments, None) and _takes(arguments, LONG):
+    if takes(arguments, None) and takes(arguments, LONG):
         return Use(LONG, _total(arguments), tuple(arguments), tuple(trees), read)
     return None
 
 
 @aggregation("avg(x)", "The mean of numbers, as a double, or of times.")
 def _avg(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
-    if not _takes(arguments, None) or not (arguments[0].type.is_number or arguments[0].type.is_time):
+    if not takes(arguments, None) or not (arguments[0].type.is_number or arguments[0].type.is_time):
         return None
     type_ = arguments[0].type if arguments[0].type.is_time else DOUBLE
 
     def read(code: Code, held: str, _: str) -> Value:
         mean = f"{held}.total() / {held}.count"
-        return _result(code, type_, f"round({mean})" if type_.is_time else mean, f"not {held}.count")
+        return result_of(code, type_, f"round({mean})" if type_.is_time else mean, f"not {held}.count")
 
     return Use(type_, _total(arguments), tuple(arguments), tuple(trees), read)
 
@@ -187,22 +193,24 @@ def _avg(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
 def _vwap(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     def read(code: Code, held: str, _: str) -> Value:
         mean = code.call(divide, f"{held}.products.total()", f"{held}.weights.total()")
-        return _result(code, DOUBLE, mean, f"not {held}.weights.count")
+        return result_of(code, DOUBLE, mean, f"not {held}.weights.count")
 
-    if _takes(arguments, None, None) and _takes(arguments, DOUBLE, DOUBLE):
-        return Use(DOUBLE, Keeping(accumulators.Weighted, _as_doubles), tuple(arguments), tuple(trees), read)
+    if takes(arguments, None, None) and takes(arguments, DOUBLE, DOUBLE):
+        return Use(DOUBLE, Keeping(accumulators.Weighted, as_doubles), tuple(arguments), tuple(trees), read)
     return None
 
 
 def _spread(name: str, help_: str, *, spare: int, rooted: bool) -> None:
     def read(code: Code, held: str, _: str) -> Value:
         variance = f"{held}.squares / ({held}.count - {spare})"
-        return _result(code, DOUBLE, code.call(math.sqrt, variance) if rooted else variance, f"{held}.count <= {spare}")
+        return result_of(
+            code, DOUBLE, code.call(math.sqrt, variance) if rooted else variance, f"{held}.count <= {spare}"
+        )
 
     @aggregation(f"{name}(x: double) -> double", help_)
     def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
-        if _takes(arguments, None) and _takes(arguments, DOUBLE):
-            return Use(DOUBLE, Keeping(accumulators.Moments, _as_doubles), tuple(arguments), tuple(trees), read)
+        if takes(arguments, None) and takes(arguments, DOUBLE):
+            return Use(DOUBLE, Keeping(accumulators.Moments, as_doubles), tuple(arguments), tuple(trees), read)
         return None
 
 
@@ -233,16 +241,16 @@ def _picking(
 ) -> None:
     @aggregation(signature, help_)
     def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
-        if not _takes(arguments, *wanted) or not _takes(arguments[:1], None):
+        if not takes(arguments, *wanted) or not takes(arguments[:1], None):
             return None
         key, type_ = arguments[0].type if feed is _by_key else LONG, arguments[-1].type
 
         def read(code: Code, held: str, _: str) -> Value:
-            return _result(code, type_, f"{held}.value", f"not {held}.arrival or {held}.null")
+            return result_of(code, type_, f"{held}.value", f"not {held}.arrival or {held}.null")
 
         return (
             None
-            if key.element
+            if not key.is_ordered
             else Use(type_, Keeping(accumulator, feed, (key, type_)), tuple(arguments), tuple(trees), read)
         )
 
@@ -273,7 +281,7 @@ _ever("max", "greatest")
 
 def _ranked(argument: Expression, tree: Tree, percent: float) -> Use | None:
     def read(code: Code, bag: str, bags: str) -> Value:
-        return _result(code, DOUBLE, f"{bags}.percentile({bag}, {code.module.constant(percent)})", f"not {bag}.root")
+        return result_of(code, DOUBLE, f"{bags}.percentile({bag}, {code.module.constant(percent)})", f"not {bag}.root")
 
     return Use(DOUBLE, Keeping(Bag, _known), (argument,), (tree,), read) if argument.type.is_number else None
 
@@ -287,7 +295,7 @@ def _median(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | Non
 def _percentile(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     if len(arguments) != 2:
         return None
-    percent = trees[1]
-    if not (isinstance(percent, Literal) and percent.type.is_number and 0 <= percent.value <= 100):
+    percent = arguments[1].constant
+    if not (percent is not None and arguments[1].type.is_number and 0 <= percent <= 100):
         raise ValueError("the second argument of percentile is a number from 0 to 100, as in percentile(price, 95)")
-    return _ranked(arguments[0], trees[0], float(percent.value))
+    return _ranked(arguments[0], trees[0], float(percent))

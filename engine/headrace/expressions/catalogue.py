@@ -1,7 +1,6 @@
 """Every function that a user can call, for completion and for the reference."""
 
 from dataclasses import dataclass
-from functools import cache
 
 from headrace.expressions.aggregates import AGGREGATES
 from headrace.expressions.checking import BOUNDS
@@ -17,7 +16,6 @@ class Listing:
     aggregate: bool = False
 
 
-@cache
 def catalogue() -> tuple[Listing, ...]:
     return (
         *(Listing(f.name, f.group, tuple(f.signatures), f.help) for f in FUNCTIONS.values() if not f.is_operator),

@@ -1,21 +1,34 @@
 """Give an expression its type, or say what is wrong with it and where."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
-import headrace.expressions.library  # noqa: F401
+import headrace.expressions.library
+import headrace.expressions.statistics  # noqa: F401
 from headrace.expressions.aggregates import AGGREGATES, Aggregation, Use
-from headrace.expressions.functions import FUNCTIONS, Function, converted, fits, literal
-from headrace.expressions.scope import Expression, FieldKey, Scope
-from headrace.expressions.syntax import Call, Literal, Name, Tree, parse_expression
-from headrace.values.problems import FlowError, Problem, refuse, unknown, within
-from headrace.values.types import BOOL, NULL, Type, check_field_name
+from headrace.expressions.functions import FUNCTIONS, converted, fits, literal, python_only
+from headrace.expressions.grids import Grid
+from headrace.expressions.library.attempts import ELEMENT, LOOPING, MAX_LOOPS, OVER_ELEMENTS
+from headrace.expressions.library.tuples import fitted, labelled, making, member_of
+from headrace.expressions.naming import bound, bound_key, mismatch, misplaced, reading, resolve
+from headrace.expressions.scope import Expression, FieldKey, Scope, row_key
+from headrace.expressions.syntax import MEMBER, SEVERAL, WILDCARD, Call, Literal, Name, Tree, parse_expression
+from headrace.expressions.wildcards import fields_of, is_wildcard, spreads_arguments
+from headrace.values.problems import FlowError, refuse, unknown, within
+from headrace.values.types import BOOL, NULL, Type
+
+__all__ = ["BOUNDS", "Checker", "bound_key", "check_expression", "row_scope"]
 
 BOUNDS = {
     "openval": "Where the window starts in the named dimension.",
     "closeval": "Where the window ends in the named dimension, even if another closed it early.",
 }
-_OWN_ROW = ("input", "input1")
+_STRAY = {
+    WILDCARD: "a wildcard belongs in tuple(*), or in a row with * in its name; count() counts every row",
+    SEVERAL: "several values make a list, [a, b], or a tuple, tuple(a, b)",
+}
 
 
 @dataclass
@@ -39,25 +52,32 @@ class Checker:
         return converted(test, BOOL)
 
     def field(self, text: str) -> Expression:
+        return self.kept(parse_expression(text), self.scope)
+
+    def kept(self, tree: Tree, scope: Scope) -> Expression:
         """An expression whose value is kept, and so needs a type of its own."""
-        expression = self.check(text)
-        if expression.type == NULL:
-            raise refuse("say which type of null this is, as in int(null) or string(null)", span=(0, len(text)))
+        expression = self._tree(tree, scope)
+        if expression.type.holds(NULL.kind):
+            examples = "emptylist(0) or [int(null)]" if expression.type.element else "int(null) or string(null)"
+            raise refuse(f"say which type of null this is, as in {examples}", span=tree.span)
         return expression
 
-    def fields(self, setting: str, texts: Mapping[str, str]) -> dict[str, Expression]:
-        """A grid of names and expressions. Every row at fault is reported."""
-        checked = {}
-        problems: list[Problem] = []
-        for name, text in texts.items():
-            try:
-                with within(setting, name):
-                    checked[check_field_name(name)] = self.field(text)
-            except FlowError as error:
-                problems += error.problems
-        if problems:
-            raise FlowError(*problems)
-        return checked
+    def fields(
+        self,
+        setting: str,
+        texts: Mapping[str, str],
+        taken: Collection[str] = (),
+        rewrite: Callable[[Tree], Tree] = lambda tree: tree,
+    ) -> dict[str, Expression]:
+        """What comes out of a `Grid`. Write them all, with the same fields. Every row at fault is reported."""
+        grid = Grid(self, taken, rewrite).add_all(setting, texts)
+        if grid.problems:
+            raise FlowError(*grid.problems)
+        return grid.outputs()
+
+    def sound_fields(self, texts: Mapping[str, str]) -> dict[str, Expression]:
+        """The same, leaving out the rows at fault."""
+        return Grid(self).add_all("", texts).outputs()
 
     def each(self, setting: str, texts: Sequence[str]) -> list[Expression]:
         checked = []
@@ -66,56 +86,122 @@ class Checker:
                 checked.append(self.field(text))
         return checked
 
+    def type_of(self, tree: Tree, scope: Scope) -> Type:
+        """It leaves no trace here."""
+        return Checker(self.scope)._tree(tree, replace(scope, bare="row")).type
+
     def _tree(self, tree: Tree, scope: Scope) -> Expression:
         if isinstance(tree, Literal):
             return literal(tree.value, tree.type)
-        if isinstance(tree, Name):
-            return self._name(tree, scope)
-        if tree.function in BOUNDS and scope.aggregates:
-            return _bound(tree, scope)
-        aggregation = AGGREGATES.get(tree.function)
-        if aggregation and not (tree.function in FUNCTIONS and len(tree.arguments) > 1):
-            return self._aggregate(tree, aggregation, scope)
-        if tree.function not in FUNCTIONS:
-            names = [name for name, function in FUNCTIONS.items() if not function.is_operator] + [*AGGREGATES, *BOUNDS]
-            cause = _misplaced(tree, scope) if tree.function in BOUNDS else unknown("function", tree.function, names)
-            raise refuse(cause, span=(tree.span[0], tree.span[0] + len(tree.function)))
-        arguments = [self._tree(argument, scope) for argument in tree.arguments]
-        function = FUNCTIONS[tree.function]
+        try:
+            expression = self._name(tree, scope) if isinstance(tree, Name) else self._call(tree, scope)
+        except ValueError as error:
+            raise refuse(str(error), span=tree.span) from None
+        return python_only(expression, "uses lists") if expression.type.has_lists else expression
+
+    def _call(self, tree: Call, scope: Scope) -> Expression:
+        name = tree.function
+        if name == MEMBER:
+            return _member(self._tree(tree.arguments[0], scope), tree.labels[0], tree)
+        if stray := tree if name in _STRAY else name == "count" and next(filter(is_wildcard, tree.arguments), None):
+            raise refuse(_STRAY.get(name, _STRAY[WILDCARD]), span=stray.span)
+        if spreads_arguments(tree, scope):
+            return self._tuple(tree, scope)
+        if tree.labels:
+            raise refuse("AS names a field of a tuple, as in tuple(price * 2 AS twice)", span=tree.span)
+        if name in BOUNDS and scope.aggregates:
+            return bound(tree, scope)
+        if name in AGGREGATES and not (name in FUNCTIONS and len(tree.arguments) > 1):
+            return self._of_list(tree, scope) or self._aggregate(tree, AGGREGATES[name], scope)
+        if name not in FUNCTIONS:
+            names = [each.name for each in FUNCTIONS.values() if not each.is_operator] + [*AGGREGATES, *BOUNDS]
+            cause = misplaced(tree, scope) if name in BOUNDS else unknown("function", name, names)
+            raise refuse(cause, span=(tree.span[0], tree.span[0] + len(name)))
+        function, arguments = FUNCTIONS[name], self._arguments(tree, scope)
         if function.volatile:
-            _refuse_unrepeatable(f"{function.name}()", tree, scope)
+            _refuse_unrepeatable(f"{name}()", tree, scope)
         if result := function.apply(arguments):
             return result
-        raise refuse(_mismatch(function, tree, [argument.type for argument in arguments]), span=tree.span)
+        raise refuse(mismatch(function, tree, [argument.type for argument in arguments]), span=tree.span)
+
+    def _arguments(self, tree: Call, scope: Scope) -> list[Expression]:
+        if tree.function in LOOPING and (scope := replace(scope, loops=scope.loops + 1)).loops > MAX_LOOPS:
+            raise refuse(f"{', '.join(LOOPING)} may be nested at most {MAX_LOOPS} deep", span=tree.span)
+        if tree.function not in OVER_ELEMENTS or len(tree.arguments) != 2:
+            return [self._tree(argument, scope) for argument in tree.arguments]
+        each, items = tree.arguments[0], self._tree(tree.arguments[1], scope)
+        if isinstance(each, Name) and each.name.lower() in FUNCTIONS and not scope.has_value(each.name):
+            each = Call(each.name.lower(), (Name(ELEMENT, "", each.span),), each.span, 1)
+        earlier = {name: row for name, row in scope.earlier.items() if name != ELEMENT}
+        inside = replace(scope, keys={**scope.keys, ELEMENT: items.type.element or NULL}, earlier=earlier)
+        return [self._tree(each, inside), items]
+
+    def _of_list(self, tree: Call, scope: Scope) -> Expression | None:
+        """Given one list, `avg` and its like are ordinary functions."""
+        if tree.function not in FUNCTIONS or len(tree.arguments) != 1:
+            return None
+        with suppress(FlowError if scope.aggregates else KeyError):
+            items = (trial := Checker(self.scope))._tree(tree.arguments[0], scope)
+            if items.type.element:
+                self.uses.update(trial.uses | self.uses)
+                self.read |= trial.read
+                if result := FUNCTIONS[tree.function].apply([items]):
+                    return result
+                raise refuse(mismatch(FUNCTIONS[tree.function], tree, [items.type]), span=tree.span)
+        return None
+
+    def _tuple(self, tree: Call, scope: Scope) -> Expression:
+        parts: list[tuple[str, Tree]] = []
+        for argument, label in zip(tree.arguments, tree.labels or [""] * len(tree.arguments), strict=True):
+            if isinstance(argument, Call) and argument.function == WILDCARD:
+                parts += fields_of(argument, scope, lambda whole: self.type_of(whole, scope)).items()
+            else:
+                parts.append((label or _own_name(argument), argument))
+        arguments = [self._tree(part, scope) for _, part in parts]
+        if named := scope.shared.get(f"{tree.spelling}()"):
+            return _constructed(tree, named.type, arguments, [part for _, part in parts])
+        for name, part in parts:
+            if not name:
+                raise refuse("give this field a name, as in tuple(price * 2 AS twice)", span=part.span)
+        return labelled([name for name, _ in parts], arguments)
 
     def _name(self, tree: Name, scope: Scope) -> Expression:
-        if not tree.qualifier and tree.name in scope.keys:
-            return _reading(tree.name, scope.keys[tree.name])
-        hidden = tree.qualifier or any(tree.name in schema for schema in (scope.fields, *scope.sides.values()))
-        if not hidden and (shared := scope.shared.get(tree.name)):
-            if shared.changes:
-                _refuse_unrepeatable(tree.name, tree, scope)
-            return shared
-        key, type_ = _resolve(tree, scope)
+        name, qualifier = tree.name, tree.qualifier
+        if qualifier and not scope.is_row(qualifier) and scope.has_value(qualifier):
+            return _member(self._name(Name(qualifier, "", tree.span), scope), name, tree)
+        if not qualifier and name in scope.earlier:
+            if not (type_ := scope.earlier[name].type):
+                raise refuse(f"`{name}` differs from row to row: use it inside an aggregate function", span=tree.span)
+            return reading(row_key(name), type_)
+        if not qualifier and name in scope.keys:
+            return reading(name, scope.keys[name])
+        if not qualifier and not scope.has_field(name):
+            if shared := scope.shared.get(name):
+                if shared.changes:
+                    _refuse_unrepeatable(name, tree, scope)
+                return shared
+            if scope.is_row(name):
+                return self._tuple(Call("tuple", (Call(WILDCARD, (tree,), tree.span, 1),), tree.span, 2), scope)
+        key, type_ = resolve(tree, scope)
         self.read.add(key)
         if scope.aggregates and scope.bare == "refused":
-            raise refuse(f"`{tree.name}` is neither grouped by nor inside an aggregate function", span=tree.span)
+            raise refuse(f"`{name}` is neither grouped by nor inside an aggregate function", span=tree.span)
         if scope.aggregates and scope.bare == "last":
             return self._aggregate(Call("lastval", (tree,), tree.span, 1), AGGREGATES["lastval"], scope)
-        return _reading(key, type_)
+        return reading(key, type_)
 
     def _aggregate(self, tree: Call, aggregation: Aggregation, scope: Scope) -> Expression:
         if not scope.aggregates:
-            raise refuse(_misplaced(tree, self.scope), span=tree.span)
-        each_row = replace(scope, aggregates=False, keys={})
-        arguments = [self._tree(argument, each_row) for argument in tree.arguments]
+            raise refuse(misplaced(tree, self.scope), span=tree.span)
+        tree = replace(tree, arguments=tuple(map(scope.inlined, tree.arguments)))
+        arguments = [self._tree(argument, scope.for_each_row()) for argument in tree.arguments]
         with within(span=tree.span):
             use = aggregation.rule(arguments, tree.arguments)
         if not use:
             given = ", ".join(str(argument.type) for argument in arguments)
             raise refuse(f"{tree.function} cannot take ({given}); it is {aggregation.signature}", span=tree.span)
         key = f"\0{tree}"  # no field can be named so
-        return _reading(key, self.uses.setdefault(key, use).type)
+        return reading(key, self.uses.setdefault(key, use).type)
 
 
 def _refuse_unrepeatable(what: str, tree: Tree, scope: Scope) -> None:
@@ -125,69 +211,48 @@ def _refuse_unrepeatable(what: str, tree: Tree, scope: Scope) -> None:
         )
 
 
-def _reading(key: FieldKey, type_: Type) -> Expression:
-    return Expression(type_, lambda _, fields, __: fields[key])  # type: ignore[index]
+def _own_name(tree: Tree) -> str:
+    if isinstance(tree, Name):
+        return tree.name.lstrip("\0")
+    return tree.labels[0] if isinstance(tree, Call) and tree.function == MEMBER else ""
 
 
-def _resolve(tree: Name, scope: Scope) -> tuple[FieldKey, Type]:
-    name, qualifier = tree.name, tree.qualifier
-    if qualifier in scope.sides:
-        if name in scope.sides[qualifier]:
-            return (qualifier, name), scope.sides[qualifier][name]
-        raise refuse(f"{qualifier} has {unknown('field', name, scope.sides[qualifier])}", span=tree.span)
-    if qualifier and (qualifier not in _OWN_ROW or not scope.fields):
-        raise refuse(unknown("input", qualifier, scope.sides or _OWN_ROW[:1]), span=tree.span)
-    if name in scope.fields:
-        return name, scope.fields[name]
-    holders = [side for side, schema in scope.sides.items() if name in schema and not qualifier]
-    if len(holders) == 1:
-        return (holders[0], name), scope.sides[holders[0]][name]
-    if holders:
-        raise refuse(
-            f"`{name}` is ambiguous: write {' or '.join(f'{side}.{name}' for side in holders)}", span=tree.span
-        )
-    known = [*scope.fields, *scope.keys, *scope.shared, *(name for schema in scope.sides.values() for name in schema)]
-    raise refuse(unknown("field", name, known), span=tree.span)
+def _member(whole: Expression, name: str, tree: Tree) -> Expression:
+    if not whole.type.fields:
+        raise refuse(f"only a tuple has fields, and this is of type {whole.type}", span=tree.span)
+    if name not in whole.type.schema:
+        raise refuse(f"the tuple has {unknown('field', name, whole.type.schema)}", span=tree.span)
+    return member_of(whole, name)
 
 
-def bound_key(function: str, dimension: str) -> FieldKey:
-    """Under which an operator supplies `openval` or `closeval`."""
-    return f"\0{function}", dimension
+def _constructed(tree: Call, type_: Type, arguments: Sequence[Expression], trees: Sequence[Tree]) -> Expression:
+    """`Trade(a, b)`, `Trade(b AS price)` with the other fields null, or `Trade()`, a null tuple."""
+    if not arguments:
+        return literal(None, type_)
+    by_name = len(tree.labels) == len(arguments) == len(set(tree.labels)) and all(tree.labels)
+    if not by_name and (tree.labels or len(arguments) != len(type_.fields)):
+        cause = f"{tree.spelling} takes ({', '.join(type_.schema)}): all in that order, or each named with AS"
+        raise refuse(cause, span=tree.span)
+    values = {name: literal(None, wanted) for name, wanted in type_.fields}
+    for name, argument, part in zip(tree.labels or type_.schema, arguments, trees, strict=True):
+        if name not in values:
+            raise refuse(f"{tree.spelling} has {unknown('field', name, values)}", span=part.span)
+        if not (value := fitted(argument, wanted := values[name].type)):
+            raise refuse(f"`{name}` is of type {wanted}, and this is of type {argument.type}", span=part.span)
+        values[name] = value
+    return making(type_, list(values.values()))
 
 
-def _bound(tree: Call, scope: Scope) -> Expression:
-    match tree.arguments:
-        case () if len(scope.bounds) == 1:
-            (name,) = scope.bounds
-        case (Literal(value=str(name)) | Name(name=name),):
-            if name not in scope.bounds:
-                raise refuse(unknown("dimension with bounds", name, scope.bounds), span=tree.arguments[0].span)
-        case _:
-            example = next(iter(scope.bounds), "TimeDim")
-            raise refuse(f'{tree.function} takes the name of a dimension: {tree.function}("{example}")', span=tree.span)
-    return _reading(bound_key(tree.function, name), scope.bounds[name])
-
-
-def _misplaced(tree: Call, scope: Scope) -> str:
-    if scope.aggregates:
-        return f"{tree.function} cannot stand inside another aggregate function"
-    return f"{tree.function} is an aggregate function: use it among the output fields of an Aggregate"
-
-
-def _mismatch(function: Function, tree: Call, types: Sequence[Type]) -> str:
-    if function.name == "if" and fits(types[0], BOOL):
-        return f"the branches of this `if` differ: one is of type {types[1]}, the other of type {types[2]}"
-    if function.name == "if":
-        return f"the test of an `if` must be true or false, and this is of type {types[0]}"
-    named = zip(tree.arguments, types, strict=True)
-    given = [f"`{argument.name}` ({type_})" if isinstance(argument, Name) else str(type_) for argument, type_ in named]
-    if not function.is_operator:
-        return f"{function.name} cannot take ({', '.join(given)}); it is {' or '.join(function.signatures[:4])}"
-    hint = ""
-    if any(type_.is_time for type_ in types) and any(type_.is_number for type_ in types):
-        hint = "; give the number a unit, as in seconds(60) or timestamp(60), or use to_seconds"
-    return f"`{function.name}` cannot take {' and '.join(given)}{hint}"
+def row_scope(scope: Scope, texts: Mapping[str, str], name: str) -> Scope:
+    """What one row of a grid may name."""
+    above = {each: texts[each] for each in takewhile(name.__ne__, texts)}
+    return replace(Grid(Checker(scope)).add_all("", above).scope, row=name)
 
 
 def check_expression(text: str, scope: Scope) -> Expression:
-    return Checker(scope).check(text)
+    """In a row of a grid, a wildcard gives a tuple of what it makes."""
+    if not scope.row:
+        return Checker(scope).check(text)
+    with within():
+        made = Grid(Checker(scope)).add(scope.row, text)
+        return labelled(list(made), list(made.values())) if len(made) != 1 else next(iter(made.values()))

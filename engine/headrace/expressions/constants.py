@@ -7,8 +7,12 @@ from headrace.kernel.code import Code, Module
 from headrace.kernel.python_tier import PythonMachine
 from headrace.values.problems import refuse
 
+_MOST_BREATHS = 4
+
 
 class _Refusing:
+    _breaths = 0
+
     def reject(self, node: str, cause: str) -> None:
         raise refuse(cause)
 
@@ -19,7 +23,9 @@ class _Refusing:
         pass
 
     def breathe(self) -> None:
-        pass
+        self._breaths += 1
+        if self._breaths > _MOST_BREATHS:
+            raise refuse("this takes too long to be worked out before the flow runs")
 
 
 def evaluate(expression: Expression) -> Any:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, YES, Code, Value, either
 from headrace.kernel.host_calls import call_host
+from headrace.values.composites import widened
 from headrace.values.types import DOUBLE, LONG, NULL, Type, parse_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -36,6 +38,8 @@ FUNCTIONS: dict[str, Function] = {}
 
 
 def fits(given: Type, wanted: Type) -> bool:
+    if given.is_composite:
+        return given.is_shaped_like(wanted) and all(map(fits, given.parts, wanted.parts))
     if given == NULL or given.kind == wanted.kind:
         return True
     return given.is_integer if wanted == LONG else given.is_number and wanted == DOUBLE
@@ -44,6 +48,8 @@ def fits(given: Type, wanted: Type) -> bool:
 def widen(code: Code, value: Value, wanted: Type) -> Value:
     if value.type == NULL:
         return code.module.null(wanted)
+    if value.type.is_composite and value.type != wanted:
+        return call_host(code, partial(widened, given=value.type, wanted=wanted), [value], wanted, NO)
     if value.type.is_integer and wanted.is_floating:
         return Value(code.let(f"float({value.code})"), value.null, wanted)
     return Value(value.code, value.null, wanted)
@@ -51,6 +57,31 @@ def widen(code: Code, value: Value, wanted: Type) -> Value:
 
 def converted(expression: Expression, wanted: Type) -> Expression:
     return Expression(wanted, lambda code, fields, skip: widen(code, expression.write(code, fields, skip), wanted))
+
+
+def calling(
+    function: Callable[..., Any],
+    arguments: Sequence[Expression],
+    result: Type,
+    *,
+    nulls: bool = False,
+    remember: bool = True,
+) -> Expression:
+    """An ordinary function of raw values, as `call_host` describes."""
+
+    def writer(code: Code, fields: Fields, skip: str) -> Value:
+        values = [argument.write(code, fields, skip) for argument in arguments]
+        return call_host(code, function, values, result, skip, nulls=nulls, remember=remember)
+
+    return Expression(result, writer)
+
+
+def python_only(expression: Expression, reason: str) -> Expression:
+    def writer(code: Code, fields: Fields, skip: str) -> Value:
+        code.module.keep_to_python(f"{code.node} {reason}")
+        return expression.write(code, fields, skip)
+
+    return replace(expression, writer=writer)
 
 
 def apply_source(code: Code, source: Source, values: Sequence[Value]) -> str:
@@ -137,4 +168,4 @@ def literal(raw: Any, type_: Type) -> Expression:
     def writer(code: Code, _: Fields, __: str) -> Value:
         return code.module.null(type_) if raw is None else Value(code.module.constant(raw), NO, type_)
 
-    return Expression(type_, writer)
+    return Expression(type_, writer, constant=raw)

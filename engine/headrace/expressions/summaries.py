@@ -41,7 +41,7 @@ class Summary(Struct):
 
 
 def is_reversible(use: Use) -> bool:
-    return not use.mergeable or use.keeping.accumulator in (Tally, IntegerTotal, Total)
+    return use.is_bag or use.keeping.accumulator in (Tally, IntegerTotal, Total)
 
 
 class Arguments:
@@ -91,7 +91,7 @@ class Summaries:
         """Its line in each method."""
         field = f"a{len(self._places)}"
         held, (skip, fed) = f"self.{field}", use.keeping.feed(values)
-        zeros = ", ".join(repr(type_.zero) for type_ in use.keeping.holds)
+        zeros = ", ".join(map(repr, [*(type_.zero for type_ in use.keeping.holds), *use.keeping.sizes]))
         made = f"{held} = {module.name_of(use.keeping.accumulator)}({zeros})"
         self._places[use.keeping, use.trees] = field, ""
         if self._reversible and use.keeping.accumulator is Total:
@@ -104,7 +104,7 @@ class Summaries:
                 "",
                 f"{change}, -1)",
             ]
-        if use.mergeable:
+        if not use.is_bag:
             add, remove = (f"if not ({skip}): {held}.{method}({fed})" for method in ("add", "remove"))
             return [made, f"{held}.clear()", add, f"{held}.merge(other.{field})", remove if self._reversible else ""]
         key = module.record([values[0].type])

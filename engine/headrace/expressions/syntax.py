@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from headrace.values.types import BOOL, DOUBLE, INT, INT_MAX, INT_MIN, LONG, NUL
 MAX_DEPTH = 200
 MAX_LENGTH = 100_000
 KEYWORDS = ("and", "between", "else", "false", "if", "in", "not", "null", "or", "then", "true")
+MEMBER, INDEX, WILDCARD, SEVERAL = ".", "[]", ".*", ","  # calls that no name can spell
 _GRAMMAR = r"""
 ?start: choice
 ?choice: either | IF choice _THEN choice _ELSE choice -> conditional
@@ -24,16 +25,21 @@ _GRAMMAR = r"""
 ?equality: order | equality EQUALITY order -> binary
 ?order: sum | order ORDER sum -> binary
       | order [NOT] BETWEEN sum AND sum -> between
-      | order [NOT] IN ("(" arguments ")" | "[" arguments "]") -> among
+      | order [NOT] IN sum -> among
 ?sum: product | sum SIGN product -> binary
-?product: signed | product TIMES signed -> binary
-?signed: atom | (SIGN | BANG) signed -> unary
+?product: signed | product (TIMES | STAR) signed -> binary
+?signed: access | (SIGN | BANG) signed -> unary
+?access: atom | access "." name -> member | access "[" choice END -> index
+       | [access "."] STAR [EXCEPT "(" names CLOSE] -> wildcard
 ?atom: NUMBER -> number | TEXT -> text | (TRUE | FALSE | NULL) -> word
-     | name ("." name)? -> reference
+     | name -> reference
      | NAME "(" [arguments] CLOSE -> call
-     | "(" choice ")"
-?name: NAME | ODD_NAME
-arguments: choice ("," choice)*
+     | START [arguments] END -> items
+     | "(" choice ")" | "(" choice ("," choice)+ ")" -> several
+?name: NAME | ODD_NAME | AS | EXCEPT
+names: name ("," name)*
+arguments: argument ("," argument)*
+argument: choice [AS name]
 
 IF: "if"i
 _THEN: "then"i
@@ -43,6 +49,8 @@ AND: "and"i
 NOT: "not"i
 BETWEEN: "between"i
 IN: "in"i
+AS: "as"i
+EXCEPT: "except"i
 TRUE: "true"i
 FALSE: "false"i
 NULL: "null"i
@@ -50,10 +58,13 @@ BARS: "||"
 AMPERSANDS: "&&"
 BANG: "!"
 CLOSE: ")"
+START: "["
+END: "]"
+STAR: "*"
 EQUALITY.2: "==" | "!=" | "<>" | "="
 ORDER: "<=" | ">=" | "<" | ">"
 SIGN: "+" | "-"
-TIMES: "*" | "/" | "%"
+TIMES: "/" | "%"
 NAME: /[^\W\d]\w*/
 ODD_NAME: /#"(?:[^"\\]|\\.)*"/
 NUMBER: /[0-9]+[lL]|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?/
@@ -88,6 +99,8 @@ class Call:
     arguments: tuple["Tree", ...]
     span: Span = field(compare=False, repr=False)
     depth: int = field(compare=False, repr=False)
+    labels: tuple[str, ...] = ()  # of each argument, given by AS; the field of a member; those that a wildcard skips
+    spelling: str = field(default="", compare=False, repr=False)  # of the function, as written
 
 
 Tree = Literal | Name | Call
@@ -98,16 +111,20 @@ def _span(*parts: Any) -> Span:
     return min(start for start, _ in spans), max(end for _, end in spans)
 
 
-def _call(function: str, arguments: tuple[Tree, ...], *tokens: Token) -> Call:
+def _call(function: str, arguments: tuple[Tree, ...], *tokens: Token, labels: tuple[str, ...] = ()) -> Call:
     span, depth = _span(*arguments, *tokens), 1 + max((argument.depth for argument in arguments), default=0)
     if depth > MAX_DEPTH:
         raise refuse(f"an expression may be nested at most {MAX_DEPTH} deep", span=span)
-    return Call(_SPELLINGS.get(function, function.lower()), arguments, span, depth)
+    return Call(_SPELLINGS.get(function, function.lower()), arguments, span, depth, labels, str(function))
 
 
 def _unquoted(text: str) -> str:
     """An escape that means nothing here stays as it is, for the sake of regular expressions."""
     return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text[1:-1], flags=re.DOTALL)
+
+
+def _spelled(name: Token) -> str:
+    return _unquoted(name[1:]) if name.type == "ODD_NAME" else str(name)
 
 
 def _number(text: str, span: Span) -> Literal:
@@ -138,8 +155,11 @@ class _Trees(Transformer[Token, Tree]):
         test = _call("between", (value, low, high))
         return _call("not", (test,)) if negated else test
 
-    def among(self, value: Tree, negated: Token | None, _: Token, choices: tuple[Tree, ...]) -> Tree:
-        test = _call("in", (value, *choices))
+    def among(self, value: Tree, negated: Token | None, _: Token, choices: Tree) -> Tree:
+        if isinstance(choices, Call) and choices.spelling in ("list", SEVERAL) and not choices.labels:
+            test = _call("in", (value, *choices.arguments))
+        else:
+            test = replace(_call("holds x", (choices, value)), spelling="in")
         return _call("not", (test,)) if negated else test
 
     def number(self, token: Token) -> Tree:
@@ -152,15 +172,39 @@ class _Trees(Transformer[Token, Tree]):
         value = {"true": True, "false": False}.get(token.lower())
         return Literal(value, NULL if value is None else BOOL, _span(token))
 
-    def reference(self, *tokens: Token) -> Tree:
-        *qualifier, name = (_unquoted(token[1:]) if token.type == "ODD_NAME" else str(token) for token in tokens)
-        return Name(name, "".join(qualifier), _span(*tokens))
+    def reference(self, name: Token) -> Tree:
+        return Name(_spelled(name), "", _span(name))
 
-    def call(self, name: Token, arguments: tuple[Tree, ...] | None, close: Token) -> Tree:
-        return _call(name, arguments or (), name, close)
+    def member(self, whole: Tree, name: Token) -> Tree:
+        """Whether the `a` of `a.b` is an input or a tuple is for the checker to say."""
+        if isinstance(whole, Name) and not whole.qualifier:
+            return Name(_spelled(name), whole.name, _span(whole, name))
+        return _call(MEMBER, (whole,), name, labels=(_spelled(name),))
 
-    def arguments(self, *trees: Tree) -> tuple[Tree, ...]:
-        return trees
+    def index(self, items: Tree, place: Tree, end: Token) -> Tree:
+        return _call(INDEX, (items, place), end)
+
+    def wildcard(self, whole: Tree | None, star: Token, _: Token | None, skipped: Any, close: Token | None) -> Tree:
+        return _call(WILDCARD, (whole,) if whole else (), star, close or star, labels=skipped or ())
+
+    def names(self, *names: Token) -> tuple[str, ...]:
+        return tuple(map(_spelled, names))
+
+    def several(self, *trees: Tree) -> Tree:
+        return _call(SEVERAL, trees)
+
+    def items(self, start: Token, arguments: Any, end: Token) -> Tree:
+        return self.call(start.update(value="list"), arguments, end)
+
+    def call(self, name: Token, arguments: Any, close: Token) -> Tree:
+        trees, labels = arguments or ((), ())
+        return _call(name, trees, name, close, labels=labels if any(labels) else ())
+
+    def arguments(self, *arguments: tuple[Tree, str]) -> Any:
+        return tuple(zip(*arguments, strict=True))
+
+    def argument(self, tree: Tree, _: Token | None, label: Token | None) -> tuple[Tree, str]:
+        return tree, _spelled(label) if label else ""
 
 
 @cache
@@ -185,10 +229,7 @@ def parse_expression(text: str) -> Tree:
         if token.type == "$END":
             cause = "a `)` is missing" if text.count("(") > text.count(")") else "the expression stops too soon"
             raise refuse(cause, span=(len(text.rstrip()) - 1, len(text.rstrip()))) from None
-        hint = (
-            "; count() counts every row" if text[: token.end_pos].replace(" ", "").lower().endswith("count(*") else ""
-        )
-        raise refuse(f"unexpected `{shorten(token)}`{hint}", span=_span(token)) from None
+        raise refuse(f"unexpected `{shorten(token)}`", span=_span(token)) from None
     parsed: Tree = tree
     return parsed
 
@@ -209,10 +250,15 @@ def names_in(tree: Tree) -> list[Name]:
     return [tree] if isinstance(tree, Name) else []
 
 
-def rename_field(text: str, old: str, new: str, other_sides: Collection[str] = ()) -> str:
-    """The same text, comments and spacing included, with another name for one field."""
+def rename_field(text: str, old: str, new: str, other_sides: Collection[str] = (), tuples: Collection[str] = ()) -> str:
+    """The same text, comments and spacing included, with another name for one field.
+
+    `tuples` are the fields that are tuples, once it is renamed.
+    """
     for name in sorted(names_in(parse_expression(text)), key=lambda name: name.span, reverse=True):
-        if name.name == old and name.qualifier not in other_sides:
+        if name.qualifier == old and new in tuples:
+            text = f"{text[: name.span[0]]}{quote_name(new)}.{quote_name(name.name)}{text[name.span[1] :]}"
+        elif name.name == old and name.qualifier not in (*other_sides, *tuples):
             prefix = f"{quote_name(name.qualifier)}." if name.qualifier else ""
             text = text[: name.span[0]] + prefix + quote_name(new) + text[name.span[1] :]
     return text

@@ -29,8 +29,8 @@ def build_program(plan: Plan, traced: bool = False) -> Program:
         module.part(name, "counts", program.counts.setdefault(name, Struct()))
         for port, wire in enumerate(stage.outputs, 1):
             setattr(program.counts[name], f"port{port}", 0)
-            if any(type_.element for type_ in wire.schema.values()):
-                program.python_only = program.python_only or f"{name} has a field that is a list"
+            if any(type_.has_lists for type_ in wire.schema.values()):
+                module.keep_to_python(f"{name} has a field that is a list")
     loops = {name: _loop(plan, sites[name]) for name, returning in plan.loops.items() if returning}
     for name in (name for name in plan.nodes if name in sites):  # branches run in the file's order
         for port, source in enumerate(plan.sources[name]):

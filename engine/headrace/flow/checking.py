@@ -20,7 +20,7 @@ from headrace.operators.settings import check_applicable
 from headrace.operators.variable import Variable
 from headrace.values.problems import FlowError, Problem, plural, refuse, within
 from headrace.values.times import parse_interval
-from headrace.values.types import check_name
+from headrace.values.types import check_name, parse_type
 
 __all__ = ["Plan", "check_flow", "check_node"]
 
@@ -35,7 +35,7 @@ def check_flow(flow: Flow) -> Plan:
     for name, problems in expansion.faults.items():
         plan.report(name, *problems)
     for prefix, constants in expansion.constants.items():
-        plan.shared[prefix] = _shared_names(plan, prefix, constants)
+        plan.shared[prefix] = _shared_names(plan, prefix, constants, expansion.schemas.get(prefix, {}))
     ordering = sources_first(plan.nodes)
     surroundings = Surroundings((), plan.tick, {name: node.operator for name, node in plan.nodes.items()})
     for name in (name for name in ordering.names if name not in expansion.faults):
@@ -60,9 +60,14 @@ def _prefix(name: str) -> str:
     return name[: name.rfind(".") + 1]
 
 
-def _shared_names(plan: Plan, prefix: str, constants: Mapping[str, str]) -> dict[str, Expression]:
+def _shared_names(
+    plan: Plan, prefix: str, constants: Mapping[str, str], schemas: Mapping[str, str]
+) -> dict[str, Expression]:
     """Of one flow or module. A constant may use those above it."""
     shared: dict[str, Expression] = {}
+    for name, text in schemas.items():
+        with plan.blaming(prefix), within("schemas", name):
+            shared[f"{name}()"] = literal(None, parse_type(text))
     for name, text in constants.items():
         with plan.blaming(prefix), within("constants", name):
             constant = Checker(Scope(shared=shared)).field(text)

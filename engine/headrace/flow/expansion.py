@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from headrace.operators.operator import Operator
 from headrace.operators.output import Output
 from headrace.operators.settings import EVERY_FIELD, SCHEMA, Group, Text, settings_of, with_value
 from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
+from headrace.values.types import spell_field
 
 MAX_MODULE_DEPTH = 16
 MAX_SETTING_LENGTH = 100_000
@@ -27,6 +28,7 @@ class Expansion:
 
     nodes: dict[str, Node] = field(default_factory=dict)
     constants: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    schemas: dict[str, dict[str, str]] = field(default_factory=dict)  # each as a tuple's type, by prefix too
     faults: dict[str, tuple[Problem, ...]] = field(default_factory=dict)  # by node, or by prefix
 
     @contextmanager
@@ -49,6 +51,9 @@ def _add(expansion: Expansion, flow: Flow, prefix: str, files: tuple[Path, ...])
         expansion.constants[prefix] = {
             name: _substituted(text, flow.parameters) for name, text in flow.constants.items()
         }
+    for name in flow.schemas:
+        with suppress(FlowError):  # a node that uses it reports that
+            expansion.schemas.setdefault(prefix, {})[name] = _fields({"": name}, flow.schemas)[""]
     for name, node in (flow.prefixed(prefix) if prefix else flow).nodes.items():
         expansion.nodes[name] = node
         with expansion.blaming(name):
@@ -101,7 +106,7 @@ def _fields(
         if word[0] not in named:
             return word[0]
         if (
-            len(text := ", ".join(f"{name}: {type_}" for name, type_ in fields_of(word[0]).items()))
+            len(text := ", ".join(spell_field(name, type_) for name, type_ in fields_of(word[0]).items()))
             > MAX_SETTING_LENGTH
         ):
             raise refuse(f"the named schema `{word[0]}` is too large to be a field's type")

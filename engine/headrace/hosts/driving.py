@@ -10,14 +10,14 @@ import numpy as np
 
 from headrace.connectors.chunks import NO_TIME as NO_TIME
 from headrace.connectors.chunks import NULL_TIME
-from headrace.connectors.rows import BadRow, RowReader, as_mapping, find_name
+from headrace.connectors.rows import BadRow, RowReader, find_name
 from headrace.connectors.vectors import mask
 from headrace.flow.checking import Plan
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine
-from headrace.values.cells import read_value
+from headrace.values.cells import as_mapping, read_value
 from headrace.values.problems import HeadraceError, unknown
 from headrace.values.times import SECOND, describe_interval, describe_time
 from headrace.values.types import TIMESTAMP

@@ -87,7 +87,9 @@ class Generator(Source):
 def _suited(recipe: Recipe, type_: Type) -> Recipe:
     if recipe.kind != "auto":
         return recipe
-    choices = {Kind.BOOL: ("true", "false"), Kind.STRING: tuple("ABCDE"), Kind.LIST: ("[]",)}.get(type_.kind)
+    choices = {Kind.BOOL: ("true", "false"), Kind.STRING: tuple("ABCDE"), Kind.LIST: ("[]",), Kind.TUPLE: ("{}",)}.get(
+        type_.kind
+    )
     return replace(recipe, kind="choice", choices=choices) if choices else replace(recipe, kind="range")
 
 
@@ -105,7 +107,7 @@ def _chooser(
 
 def _numbers(recipe: Recipe, type_: Type, random: np.random.Generator, first_time: int) -> Maker:
     """A string takes whole numbers, as text."""
-    if type_.kind in (Kind.BOOL, Kind.LIST):
+    if type_.kind == Kind.BOOL or type_.is_composite:
         raise refuse(f"{with_article(type_)} can only have choices", "kind")
     type_ = LONG if type_.kind == Kind.STRING else DOUBLE if type_.is_floating else type_
     one, zero = SECOND if type_.is_time else 1, first_time if type_ == TIMESTAMP else 0

@@ -11,8 +11,9 @@ from headrace.kernel.driver import Clock, Driver, Host
 from headrace.kernel.links import NOTHING, Links
 from headrace.kernel.program import Handler, Machine, Program
 from headrace.kernel.state import Record, Struct, mix
+from headrace.values.composites import sort_key
 from headrace.values.problems import HeadraceError
-from headrace.values.types import Kind, Type
+from headrace.values.types import Type
 from headrace.values.wires import PLUS
 
 T = TypeVar("T")
@@ -70,7 +71,7 @@ class Module:
         self._constants = Struct()
         self._shared: dict[str, Any] = {}
         self._names: dict[int, str] = {}
-        self.program.namespace.update(__name__="kernel", Record=Record, Struct=Struct, mix=mix)
+        self.program.namespace.update(__name__="kernel", Record=Record, Struct=Struct, mix=mix, sort_key=sort_key)
         self.handler(lambda machine, _, __: machine.listener.breathe())
         own = {"host": host, "clock": clock, "driver": self.program.driver}
         for name, part in (own | {"constants": self._constants}).items():
@@ -124,10 +125,13 @@ class Module:
         return f"constants.{name}"
 
     def zero(self, type_: Type) -> str:
-        return "constants.no_text" if type_.kind == Kind.STRING else repr(type_.zero)
+        return "constants.no_text" if type_.is_text else repr(type_.zero)
 
     def null(self, type_: Type) -> Value:
         return Value(self.zero(type_), YES, type_)
+
+    def keep_to_python(self, reason: str) -> None:
+        self.program.python_only = self.program.python_only or reason
 
     def handler(self, handler: Handler) -> int:
         """The request number by which `host.ask` runs it."""
@@ -143,6 +147,8 @@ class Module:
         """
         kinds = tuple(type(type_.zero) for type_ in (*types, *extras))
         held = kinds, descending, len(kinds) - len(extras)
+        if tuple in held[0]:
+            self.keep_to_python("its state holds lists")
         if held not in self._records:
             name, methods = self.fresh("Record"), _record_methods(*held, traced=bool(self.traced))
             self._records[held] = self.define(name, [f"class {name}(Record):", *methods])
@@ -161,10 +167,12 @@ def _record_methods(held: Sequence[type], descending: Sequence[int], compared: i
         methods["copy(a, b)"].append("a.origin = b.origin")
     for number, kind in enumerate(held):
         a, b, a_null, b_null = f"a.v{number}", f"b.v{number}", f"a.n{number}", f"b.n{number}"
-        differs = f"({a} != {b} and ({a} == {a} or {b} == {b}))" if kind is float else f"{a} != {b}"
-        greater = f"{a} > {b} or {a} != {a}" if kind is float else f"{a} > {b}"
         methods["__init__(a)"].append(f"{a} = {kind()!r}; {a_null} = False")
         methods["copy(a, b)"].append(f"{a} = {b}; {a_null} = {b_null}")
+        if kind is tuple:
+            a, b = f"sort_key({a})", f"sort_key({b})"
+        differs = f"({a} != {b} and ({a} == {a} or {b} == {b}))" if kind is float else f"{a} != {b}"
+        greater = f"{a} > {b} or {a} != {a}" if kind is float else f"{a} > {b}"
         if number >= compared:
             continue
         methods["equals(a, b)"].append(f"if {differs} or {a_null} != {b_null}: return False")
@@ -207,10 +215,17 @@ class Code:
 
     def let(self, source: str) -> str:
         """A variable that holds `source` as it is now."""
-        if source.isidentifier():
-            return source
+        return source if source.isidentifier() else self.variable(source)
+
+    def variable(self, source: str) -> str:
+        """A new one, which may be assigned again."""
         self.line(f"{(name := self.module.fresh('x'))} = {source}")
         return name
+
+    def unboxed(self, raw: str, type_: Type) -> Value:
+        """Of a raw value, which may be None. For the Python tier only."""
+        null = self.let(f"{raw} is None")
+        return Value(self.let(f"{self.module.zero(type_)} if {null} else {raw}"), null, type_)
 
     def call(self, function: Callable[..., Any], *arguments: str) -> str:
         return f"{self.module.name_of(function)}({', '.join(arguments)})"

@@ -41,15 +41,27 @@ class HostCall(Transient):
         return not self.failed
 
 
-def call_host(code: Code, function: Callable[..., Any], arguments: Sequence[Value], result: Type, skip: str) -> Value:
-    """`function` takes raw values, none of them null, and gives one. If it raises `ValueError`, the row is rejected."""
+def call_host(
+    code: Code,
+    function: Callable[..., Any],
+    arguments: Sequence[Value],
+    result: Type,
+    skip: str,
+    *,
+    nulls: bool = False,
+    remember: bool = True,
+) -> Value:
+    """`function` takes raw values and gives one. If it raises `ValueError`, the row is rejected.
+
+    Unless it takes `nulls`, a null among its arguments gives null.
+    """
     module, node = code.module, code.node
     call = HostCall(module.program.host, module.record(value.type for value in arguments), module.record([result]))
-    fields = [f"v{number}" for number in range(len(arguments))]
+    probe, fields = call.results.probe, [(f"v{number}", f"n{number}") for number in range(len(arguments))]
 
     def handle(machine: Machine, reporting: int, _: int) -> None:
         try:
-            value = function(*[machine.get(call.results.probe, name) for name in fields])
+            value = function(*[None if nulls and machine.get(probe, n) else machine.get(probe, v) for v, n in fields])
         except (ValueError, ArithmeticError) as error:
             machine.set(call, "failed", True)
             if reporting:
@@ -61,12 +73,14 @@ def call_host(code: Code, function: Callable[..., Any], arguments: Sequence[Valu
 
     call.request = module.handler(handle)
     state = module.part(node, "call", call)
-    null = code.let(either(skip, *(value.null for value in arguments)))
+    null = code.let(either(skip, *(value.null for value in arguments if not nulls)))
     # As keys 0.0 and -0.0 are one, though they print differently.
-    remember = " and ".join(f"{value.code} != 0.0" for value in arguments if value.type.is_floating) or "True"
+    worth = " and ".join(f"{value.code} != 0.0" for value in arguments if value.type.is_floating) or "True"
+    if not remember or result.has_lists or any(value.type.has_lists for value in arguments):
+        worth = "False"
     with code.block(f"if not {null}"):
         code.store(f"{state}.results.probe", arguments)
-        code.line(f"if not {state}.run({remember}, {code.reporting}): {code.give_up}")
+        code.line(f"if not {state}.run({worth}, {code.reporting}): {code.give_up}")
     (answer,) = stored(f"{state}.result", [result])
     value = code.let(f"{module.zero(result)} if {null} else {answer.code}")
     return Value(value, code.let(either(null, answer.null)), result)

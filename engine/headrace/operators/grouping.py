@@ -5,19 +5,24 @@ from contextlib import suppress
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Expression, Scope
-from headrace.expressions.syntax import Name, parse_expression
+from headrace.expressions.syntax import Name, names_in, parse_expression
+from headrace.expressions.wildcards import is_wildcard
 from headrace.values.problems import FlowError, refuse
 from headrace.values.types import Schema
 
 
 def visible_keys(group_by: Mapping[str, str], schema: Schema) -> Schema:
     """The group's fields that an expression may name: all but those that would hide another input field."""
-    keys = {}
-    for name, text in group_by.items():
-        with suppress(FlowError):
-            if name not in schema or parse_expression(text) == Name(name, "", (0, 0)):
-                keys[name] = Checker(Scope(schema)).field(text).type
-    return keys
+    keys = Checker(Scope(schema)).sound_fields(group_by)
+    return {name: key.type for name, key in keys.items() if name not in schema or _is_itself(name, group_by)}
+
+
+def _is_itself(name: str, group_by: Mapping[str, str]) -> bool:
+    with suppress(FlowError):
+        if name in group_by:
+            return parse_expression(group_by[name]) == Name(name, "", (0, 0))
+        return is_wildcard(tree := parse_expression(group_by.get("*", ""))) and not names_in(tree)
+    return False
 
 
 def check_outputs(keys: Mapping[str, Expression], fields: Mapping[str, Expression]) -> Schema:

@@ -28,8 +28,8 @@ def check_order(order_by: Mapping[str, str], schema: Schema) -> None:
     for name in order_by:
         if name not in schema:
             raise refuse(unknown("field", name, schema), "order_by", name)
-        if schema[name].element:
-            raise refuse(f"`{name}` is a list, and lists have no order", "order_by", name)
+        if not schema[name].is_ordered:
+            raise refuse(f"`{name}` is a {schema[name].kind}, and {schema[name].kind}s have no order", "order_by", name)
 
 
 def order_summary(order_by: Mapping[str, str]) -> str:

@@ -4,12 +4,14 @@
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from headrace.values.composites import pack, unpack
 from headrace.values.types import Kind, Schema, Type
 
 _ARROW_TYPES = {
@@ -26,6 +28,8 @@ _NUMPY_TYPES = {Kind.BOOL: np.bool_, Kind.INT: np.int32, Kind.FLOAT: np.float32,
 
 
 def arrow_type(type_: Type) -> pa.DataType:
+    if type_.fields:
+        return pa.struct([(name, arrow_type(part)) for name, part in type_.fields])
     return pa.list_(arrow_type(type_.element)) if type_.element else _ARROW_TYPES[type_.kind]
 
 
@@ -33,34 +37,45 @@ def arrow_schema(schema: Schema) -> pa.Schema:
     return pa.schema([(name, arrow_type(type_)) for name, type_ in schema.items()])
 
 
-def _raw_type(type_: Type) -> pa.DataType:
-    if type_.element:
-        return pa.list_(_raw_type(type_.element))
-    return pa.int64() if type_.is_time else arrow_type(type_)
-
-
 def raw_values(column: Any, type_: Type) -> list[Any]:
     """A column, be it an Arrow array or already a list, as a list of raw values."""
     if isinstance(column, list):
         return column
-    if type_.element:
-        return [_tupled(value) for value in column.cast(_raw_type(type_)).to_pylist()]
+    if type_.is_composite:
+        return _raw_composites(column, type_) if len(column) else []
     if type_.kind == Kind.STRING or column.null_count:
-        return list(column.view(_raw_type(type_)).to_pylist())
+        return list((column.view(pa.int64()) if type_.is_time else column).to_pylist())
     return list(numbers_of(column, type_).tolist())
 
 
-def _tupled(value: Any) -> Any:
-    return tuple(map(_tupled, value)) if isinstance(value, list) else value
+def _raw_composites(column: pa.Array, type_: Type) -> list[Any]:
+    values: list[Any]
+    if type_.element:
+        first, *_, last = offsets = column.offsets.to_pylist()
+        items = raw_values(column.values[first:last], type_.element)
+        values = [tuple(items[start - first : end - first]) for start, end in pairwise(offsets)]
+    else:
+        values = [pack(row, type_) for row in zip(*map(raw_values, column.flatten(), type_.parts), strict=True)]
+    return [None if null else value for value, null in zip(values, nulls_of(column).tolist(), strict=True)]
+
+
+def _composite_array(column: list[Any], nulls: NDArray[np.bool_] | None, type_: Type) -> pa.Array:
+    if type_.element:
+        offsets = _copied(np.cumsum([0, *(len(items or ()) for items in column)]), np.int32)
+        items = to_array([item for items in column for item in items or ()], type_.element)
+        return _assemble(arrow_type(type_), len(column), nulls, [offsets], [items])
+    rows = [unpack(text, type_) if text else None for text in column]
+    children = [to_array([row and row[place] for row in rows], part) for place, part in enumerate(type_.parts)]
+    return _assemble(arrow_type(type_), len(column), nulls, [], children)
 
 
 def to_array(column: Any, type_: Type) -> pa.Array:
     """A column, be it a list of raw values or already an Arrow array, as an Arrow array."""
     if not isinstance(column, list):
         return column
-    if type_.element:
-        return pa.array(column, _raw_type(type_)).cast(arrow_type(type_))
     nulls = np.array([value is None for value in column]) if None in column else None
+    if type_.is_composite:
+        return _composite_array(column, nulls, type_)
     values = column if nulls is None else [type_.zero if value is None else value for value in column]
     if type_.kind != Kind.STRING:
         return from_numbers(np.array(values, _NUMPY_TYPES.get(type_.kind, np.int64)), nulls, type_)
@@ -86,9 +101,11 @@ def _copied(numbers: NDArray[Any], held: type) -> pa.Buffer:
     return buffer
 
 
-def _assemble(type_: pa.DataType, count: int, nulls: NDArray[np.bool_] | None, buffers: Sequence[Any]) -> pa.Array:
+def _assemble(
+    type_: pa.DataType, count: int, nulls: NDArray[np.bool_] | None, buffers: Sequence[Any], children: Any = None
+) -> pa.Array:
     validity = pa.py_buffer(_bits(~nulls)) if nulls is not None and nulls.any() else None
-    return pa.Array.from_buffers(type_, count, [validity, *map(pa.py_buffer, buffers)])
+    return pa.Array.from_buffers(type_, count, [validity, *map(pa.py_buffer, buffers)], children=children)
 
 
 def _bits(flags: NDArray[Any]) -> NDArray[np.uint8]:
@@ -102,7 +119,7 @@ def _flags(array: pa.Array, buffer: int) -> NDArray[np.bool_]:
 
 
 def numbers_of(array: pa.Array, type_: Type) -> NDArray[Any]:
-    """Of any type but string and list, without copying where it can. What stands beside a null is arbitrary."""
+    """Of any type but string, list and tuple, without copying where it can. What stands beside a null is arbitrary."""
     held = _NUMPY_TYPES.get(type_.kind, np.int64)
     if not len(array):
         return np.empty(0, held)

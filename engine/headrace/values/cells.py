@@ -1,12 +1,14 @@
 """One value at a time: from text or a Python object to the engine's raw form, and back.
 
-A raw value is None, a bool, an int, a float, a str or a tuple of raw values. Times are microseconds.
+A raw value is None, a bool, an int, a float, a str or a tuple of raw values. Times are microseconds, and
+`composites` has the form of lists and tuples.
 """
 
+import dataclasses
 import json
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Integral, Real
@@ -15,7 +17,8 @@ from typing import Any
 import numpy as np
 
 from headrace.values import times
-from headrace.values.problems import shorten
+from headrace.values.composites import pack, unpack
+from headrace.values.problems import shorten, unknown
 from headrace.values.types import INT_MAX, INT_MIN, LONG_MAX, LONG_MIN, STRING, Kind, Type
 
 _BOOLS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
@@ -106,14 +109,40 @@ def _read_interval(value: Any, type_: Type, unit: str) -> int | None:
     return times.parse_interval(str(value)) if isinstance(value, str) or _is_number(value) else None
 
 
-def _read_list(value: Any, type_: Type, unit: str) -> tuple[Any, ...] | None:
+def _parsed(value: Any) -> Any:
     try:
-        items = json.loads(value) if isinstance(value, str) else value
+        return json.loads(value, parse_float=Decimal) if isinstance(value, str) else value
     except (ValueError, RecursionError):
         return None
-    if not isinstance(items, list | tuple | np.ndarray):
+
+
+def _read_list(value: Any, type_: Type, unit: str) -> tuple[Any, ...] | None:
+    if not isinstance(items := _parsed(value), list | tuple | np.ndarray):
         return None
     return tuple(read_value(item, type_.element or STRING, unit) for item in items)
+
+
+def as_mapping(row: Any) -> Mapping[Any, Any] | None:
+    """Of a mapping, a named tuple, a dataclass or a row of a data frame."""
+    if isinstance(row, Mapping):
+        return row
+    if dataclasses.is_dataclass(row):
+        return {field.name: getattr(row, field.name) for field in dataclasses.fields(row)}
+    convert = getattr(row, "_asdict", None) or getattr(row, "to_dict", None)
+    return convert() if convert else None
+
+
+def _read_tuple(value: Any, type_: Type, unit: str) -> str | None:
+    """A field that a mapping leaves out is null, and keys to spare are ignored; both at once is a misspelling."""
+    schema, items = type_.schema, _parsed(value)
+    if (named := as_mapping(items)) is not None:
+        missing, spare = [name for name in schema if name not in named], [key for key in named if key not in schema]
+        if missing and spare:
+            raise ValueError(f"the tuple has {unknown('field', str(spare[0]), missing)}")
+        items = [named.get(name) for name in schema]
+    if not isinstance(items, list | tuple) or len(items) != len(schema):
+        return None
+    return pack((read_value(item, part, unit) for item, part in zip(items, type_.parts, strict=True)), type_)
 
 
 _READERS: dict[Kind, Callable[[Any, Type, str], Any]] = {
@@ -126,6 +155,7 @@ _READERS: dict[Kind, Callable[[Any, Type, str], Any]] = {
     Kind.TIMESTAMP: _read_timestamp,
     Kind.INTERVAL: _read_interval,
     Kind.LIST: _read_list,
+    Kind.TUPLE: _read_tuple,
 }
 
 
@@ -138,14 +168,14 @@ def to_single(number: float) -> float:
 
 
 def to_python(raw: Any, type_: Type) -> Any:
-    """What the Python API hands out: times become `datetime` and `timedelta`."""
+    """What the Python API hands out: times become `datetime` and `timedelta`, and a tuple a `dict`."""
     if raw is None:
         return None
     if type_.kind == Kind.TIMESTAMP:
         return times.to_datetime(raw)
     if type_.kind == Kind.INTERVAL:
         return timedelta(microseconds=raw)
-    return [to_python(item, type_.element) for item in raw] if type_.element else raw
+    return _by_parts(to_python, raw, type_)
 
 
 def to_json(raw: Any, type_: Type) -> Any:
@@ -160,7 +190,13 @@ def to_json(raw: Any, type_: Type) -> Any:
         return times.format_timestamp(raw)
     if type_.kind == Kind.INTERVAL:
         return raw / times.SECOND
-    return [to_json(item, type_.element) for item in raw] if type_.element else raw
+    return _by_parts(to_json, raw, type_)
+
+
+def _by_parts(convert: Callable[[Any, Type], Any], raw: Any, type_: Type) -> Any:
+    if type_.fields:
+        return dict(zip(type_.schema, map(convert, unpack(raw, type_), type_.parts), strict=True))
+    return [convert(item, type_.element) for item in raw] if type_.element else raw
 
 
 def to_text(raw: Any, type_: Type) -> str:

@@ -196,5 +196,6 @@ def _hint(type_: Type, unit: str) -> str:
         Kind.TIMESTAMP: f"{TIME_UNITS.labels[unit]} or date",
         Kind.INTERVAL: "60, or 5 min",
         Kind.LIST: "[1, 2, 3]",
+        Kind.TUPLE: "a JSON object or list",
     }
     return f"{type_}: {examples[type_.kind]}" if type_.kind in examples else str(type_)

@@ -39,11 +39,12 @@ def operator_renaming(
     operator: Operator, old: str, new: str, inputs: Sequence[Wire] = (), ports: Collection[int] = ()
 ) -> Operator:
     """Where its expressions tell the inputs apart, only the field of those `ports` is renamed."""
+    tuples = [name for wire in inputs for name, type_ in wire.schema.items() if type_.fields]
     for path, shape, text in Group(type(operator)).leaves(operator):
         if shape == FIELD and text == old:
             operator = with_value(operator, path, new)
         elif actual_shape(value_at(operator, path[:-1]), path[-1], shape) == EXPRESSION:
             others = operator.other_sides(path, inputs, ports)
             with suppress(FlowError):  # an unfinished expression stays as it is
-                operator = with_value(operator, path, rename_field(text, old, new, others))
+                operator = with_value(operator, path, rename_field(text, old, new, others, tuples))
     return operator

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
+from headrace.expressions.checking import row_scope
 from headrace.expressions.scope import Expression, Scope, sharing
 from headrace.operators.operator import Operator, Surroundings
 from headrace.operators.settings import TYPE, Named, Shape, with_value
@@ -35,7 +36,9 @@ class Subject:
         if self.inputs is None or not isinstance(self.value, Operator) or "${" in str(value_at(self.value, path)):
             return None
         with sharing(self.shared):
-            return self.value.scope_among(path, Surroundings(self.inputs, operators=self.operators))
+            scope = self.value.scope_among(path, Surroundings(self.inputs, operators=self.operators))
+        in_grid = len(path) == 2 and path[0] in ("fields", "group_by")
+        return row_scope(scope, value_at(self.value, path[:1]), str(path[1])) if in_grid else scope
 
     def field_names(self) -> list[str]:
         """Those of the inputs; for an operator that has none, those that it declares."""

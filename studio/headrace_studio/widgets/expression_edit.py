@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from html import escape
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from headrace.expressions.catalogue import catalogue
-from headrace.expressions.checking import check_expression
+from headrace.expressions.checking import Checker, check_expression
 from headrace.expressions.scope import Scope
 from headrace.expressions.syntax import KEYWORDS, quote_name
-from headrace.values.problems import FlowError, Problem
+from headrace.values.problems import FlowError, Problem, shorten
+from headrace.values.types import Schema
 from headrace_studio.widgets.basics import label, set_role
 from headrace_studio.widgets.code_edit import TOKEN, CodeEdit, Completion
 
@@ -52,7 +56,8 @@ class ExpressionEdit(CodeEdit):
                 result = str(check_expression(self._text, scope).type)
             except FlowError as error:
                 problem = error.problems[0]
-        self.result_type.setText(result)
+        self.result_type.setText(shorten(result, 24))
+        self.result_type.setToolTip(escape(result))
         self._place_type()
         self.underline(problem.span if problem else None)
         set_role(self, "invalid" if problem else "")
@@ -70,11 +75,18 @@ class ExpressionEdit(CodeEdit):
 
     def completions(self) -> Sequence[Completion]:
         scope = self._scope
-        if qualified := re.search(r"(\w+)\.\w*$", self.text_before_cursor()):
-            fields, others = scope.sides.get(qualified[1], scope.fields), []
+        fields: Schema = {}
+        others: list[Completion] = []
+        if qualified := re.search(r"(\w+(?:\.\w+|\[\w+\])*)\.\w*$", self.text_before_cursor()):
+            with suppress(FlowError):
+                fields = (
+                    scope.sides.get(qualified[1]) or Checker(replace(scope, bare="row")).check(qualified[1]).type.schema
+                )
         else:
             sides = {name: type_ for schema in scope.sides.values() for name, type_ in schema.items()}
-            fields = {**{name: each.type for name, each in scope.shared.items()}, **sides, **scope.fields, **scope.keys}
+            shared = {name: each.type for name, each in scope.shared.items() if not name.endswith("()")}
+            earlier = {name: row.type for name, row in scope.earlier.items() if row.type}
+            fields = {**shared, **sides, **scope.fields, **scope.keys, **earlier}
             others = [Completion(side, "input", "field", side) for side in scope.sides] + self._functions()
             others += [Completion(word, "", "keyword", word) for word in KEYWORDS]
         return [Completion(name, str(type_), "field", quote_name(name)) for name, type_ in fields.items()] + others

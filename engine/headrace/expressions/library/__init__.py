@@ -1,5 +1,17 @@
 """Importing this fills the catalogue of functions."""
 
-from headrace.expressions.library import arithmetic, casts, lenient, logic, maths, sets, text, time
+from headrace.expressions.library import (
+    arithmetic,
+    attempts,
+    casts,
+    lenient,
+    lists,
+    logic,
+    maths,
+    sets,
+    text,
+    time,
+    tuples,
+)
 
-__all__ = ["arithmetic", "casts", "lenient", "logic", "maths", "sets", "text", "time"]
+__all__ = ["arithmetic", "attempts", "casts", "lenient", "lists", "logic", "maths", "sets", "text", "time", "tuples"]

@@ -152,7 +152,7 @@ def extreme_of_known(symbol: str) -> Rule:
     """The least or the greatest of those values that are not null."""
 
     def rule(arguments: Sequence[Expression]) -> Expression | None:
-        if not arguments or not (result := shared_type(arguments)) or result.element:
+        if not arguments or not (result := shared_type(arguments)) or not result.is_ordered:
             return None
 
         def writer(code: Code, fields: Fields, skip: str) -> Value:
@@ -171,7 +171,7 @@ def extreme(beats: Callable[[str, str], str]) -> Rule:
     """The least or the greatest of several values. Null if any is, and NaN if any is."""
 
     def rule(arguments: Sequence[Expression]) -> Expression | None:
-        if len(arguments) < 2 or not (result := shared_type(arguments)) or result.element:
+        if len(arguments) < 2 or not (result := shared_type(arguments)) or not result.is_ordered:
             return None
 
         def writer(code: Code, fields: Fields, skip: str) -> Value:

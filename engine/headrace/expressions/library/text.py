@@ -20,7 +20,7 @@ MAX_TEXT = 2**24
 _ANY_LENGTH = 2**40
 
 
-def _within_limit(length: int) -> None:
+def check_length(length: int) -> None:
     if length > MAX_TEXT:
         raise ValueError(f"the result would be longer than {MAX_TEXT:,} characters")
 
@@ -29,7 +29,7 @@ def _within_limit(length: int) -> None:
     "+(a: string, b: string) -> string", quick=(f"len({{0}}) + len({{1}}) <= {MAX_TEXT}", "{0} + {1}")
 )
 def concatenate(a: str, b: str) -> str:
-    _within_limit(len(a) + len(b))
+    check_length(len(a) + len(b))
     return a + b
 
 
@@ -57,13 +57,13 @@ text.compiled(
 
 @text.hosted("replace(text: string, old: string, new: string) -> string", "With every old replaced by new.")
 def replace(value: str, old: str, new: str) -> str:
-    _within_limit(len(value) + value.count(old) * (len(new) - len(old)))
+    check_length(len(value) + value.count(old) * (len(new) - len(old)))
     return value.replace(old, new)
 
 
 @text.hosted("repeat(text: string, times: long) -> string", "The text so many times over.")
 def repeat(value: str, times: int) -> str:
-    _within_limit(len(value) * times)
+    check_length(len(value) * times)
     return value * times
 
 
@@ -145,7 +145,7 @@ def replace_matches(value: str, pattern: str, new: str, most: int | None = None)
     def replacement(match: re.Match[str]) -> str:
         nonlocal length
         written = re.sub(r"\\(.)|\$(\d)", lambda part: part[1] or match[int(part[2])] or "", new)
-        _within_limit(length := length + len(written) - len(match[0]))
+        check_length(length := length + len(written) - len(match[0]))
         return written
 
     try:

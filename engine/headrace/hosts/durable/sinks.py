@@ -63,8 +63,8 @@ class Sink:
         numbers = (self.added + np.cumsum(entering)) * entering
         times = np.asarray(emitted.times) if ticked else np.zeros(emitted.count, np.int64)
         self.added += int(entering.sum())
-        has_lists = any(type_.element for type_ in emitted.wire.schema.values())
-        if emitted.wire.relation and emitted.count >= _MANY_CHANGES and not has_lists:
+        nested = any(type_.is_composite for type_ in emitted.wire.schema.values())
+        if emitted.wire.relation and emitted.count >= _MANY_CHANGES and not nested:
             emitted, places = _without_passing_rows(emitted, ticked)
             numbers, times = numbers[places], times[places]
         self._waiting.extend(zip(times.tolist(), numbers.tolist(), _rows_as_keys(emitted), strict=True))

@@ -17,7 +17,7 @@ from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
 from headrace.kernel.program import ENTRIES, Column, Listener, Port, Program, Slot
 from headrace.kernel.state import Rows, Scratch, Struct
 from headrace.values import arrays
-from headrace.values.types import STRING, Kind
+from headrace.values.types import STRING
 
 _DTYPES = {bool: np.bool_, int: np.int64, float: np.float64, str: np.int64}
 _FEW_ROWS = 16  # below this, lists are quicker than Arrow
@@ -146,7 +146,9 @@ class NativeMachine:
     # Columns
 
     def load(self, slot: Slot, column: Column) -> None:
-        if slot.type.kind == Kind.STRING:
+        if slot.type.fields:
+            column = arrays.to_array(arrays.raw_values(column, slot.type), STRING)
+        if slot.type.is_text:
             values = self._encode(column)
         else:
             values = arrays.numbers_of(column, slot.type).astype(_DTYPES[type(slot.type.zero)], copy=False)
@@ -197,7 +199,7 @@ class NativeMachine:
         is_text = slot.values.blank is str
         if count == 1:
             return [None if nulls[0] else self._text(values[0]) if is_text else values[0]]
-        if count < _FEW_ROWS:
+        if count < _FEW_ROWS or slot.type.fields:
             raws = map(self._text, values[:count]) if is_text else values[:count]
             return [None if null else raw for raw, null in zip(raws, nulls, strict=False)]
         numbers, flags = np.asarray(values[:count]), np.asarray(nulls[:count])

@@ -87,7 +87,9 @@ class Aggregate(Operator):
         keys = Checker(Scope(schema)).fields("group_by", self.group_by)
         passed = {self.prefix + name: f"input.{quote_name(name)}" for name in schema if self.all_input_fields}
         checker = Checker(scope)
-        fields = checker.fields("fields", {**{n: text for n, text in passed.items() if n not in keys}, **self.fields})
+        fields = checker.fields(
+            "fields", {**{n: text for n, text in passed.items() if n not in keys}, **self.fields}, keys
+        )
         output = Wire(check_outputs(keys, fields))
         return Stage(
             (output, *around.inputs) if self.late_port else (output,),

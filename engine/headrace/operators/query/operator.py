@@ -7,8 +7,8 @@ from headrace.expressions.checking import Checker
 from headrace.expressions.functions import FUNCTIONS
 from headrace.expressions.scope import Expression, FieldKey, Scope
 from headrace.expressions.syntax import Call, Name, Tree, parse_expression, quote_name
-from headrace.operators.map import kept_fields
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.passing import kept_fields
 from headrace.operators.query.assigning import assignments
 from headrace.operators.query.building import CheckedQuery, Grid, Results
 from headrace.operators.query.finding import Finding
@@ -121,6 +121,9 @@ class Query(Operator):
         scope = Scope(sides={"input": given, **dict.fromkeys(rows.get(str(setting[0]), ()), row)})
         if setting[0] != "fields" or not self._aggregates:
             return scope
+        with suppress(FlowError):
+            if not self.group_by and Checker(scope).fields("fields", self.fields):  # such as avg of a list
+                return scope
         groups = {}
         with suppress(FlowError):
             groups = Checker(scope).fields("group_by", self.group_by)
@@ -249,7 +252,7 @@ def _totals(checker: Checker, texts: Mapping[str, str]) -> dict[str, Expression]
             return replace(tree, arguments=tuple(map(lifted, tree.arguments)))
         return Name(f"\0{tree.name}", "", tree.span) if isinstance(tree, Name) and tree.qualifier == "input" else tree
 
-    return {name: checker.tree(lifted(parse_expression(text))) for name, text in texts.items()}
+    return checker.fields("fields", texts, rewrite=lifted)
 
 
 def _of_row(tree: Tree, scope: Scope) -> Tree:

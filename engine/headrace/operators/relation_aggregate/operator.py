@@ -1,5 +1,4 @@
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
@@ -9,7 +8,7 @@ from headrace.operators.lanes import partition_keys
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
 from headrace.operators.relation_aggregate.building import CheckedGroups
 from headrace.operators.settings import EXPRESSION, FLAG, Choice, ListOf, Named, setting
-from headrace.values.problems import FlowError, SettingPath, within
+from headrace.values.problems import SettingPath, refuse, within
 from headrace.values.wires import Leaving, Wire
 
 _EMITS = Choice(
@@ -89,23 +88,24 @@ class RelationAggregate(Operator):
             return each_row
         keys = visible_keys(self.group_by, each_row.fields)
         scope = replace(each_row, aggregates=True, bare="refused" if self.emits == "results" else "row", keys=keys)
-        outputs = {}
-        for name, text in self.fields.items() if setting[0] == "having" else ():
-            with suppress(FlowError):
-                outputs[name] = Checker(scope).field(text).type
-        return replace(scope, keys={**scope.keys, **outputs})
+        outputs = Checker(scope).sound_fields(self.fields if setting[0] == "having" else {})
+        return replace(scope, keys={**scope.keys, **{name: each.type for name, each in outputs.items()}})
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs
         keys = Checker(self.scope(("group_by",), around.inputs)).fields("group_by", self.group_by)
         checker = Checker(self.scope(("fields",), around.inputs))
-        fields = checker.fields("fields", self.fields)
+        fields = checker.fields("fields", self.fields, () if self.hide_group else keys)
         schema = check_outputs({} if self.hide_group else keys, fields)
         with within("having"):
             tester = Checker(self.scope(("having",), around.inputs), checker.uses)
             having = tester.predicate(self.having) if self.having.strip() else None
         checked = CheckedGroups(partition_keys(wire, self.partition_by), keys, fields, having, checker.uses)
-        kept = "every value" if not all(use.mergeable for use in checker.uses.values()) else "every group"
+        if wire.leaving > Leaving.IN_ORDER and any(use.sequential for use in checker.uses.values()):
+            raise refuse(
+                "exp_moving_avg needs rows that leave oldest first, and these may leave in any order", "fields"
+            )
+        kept = "every value" if any(use.is_bag for use in checker.uses.values()) else "every group"
         grows = (keys or self.partition_by or kept == "every value") and not wire.resets
         warnings = grows_for_ever(around.inputs, kept) if grows else ()
         if self.emits == "results":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from headrace.expressions.scope import Expression, FieldKey
-from headrace.expressions.syntax import Call, Name, Tree
+from headrace.expressions.syntax import MEMBER, Call, Name, Tree
 from headrace.kernel.code import NO, Code, Module, Value, stored
 from headrace.kernel.program import Machine
 from headrace.operators.table.store import HashIndex, OrderedIndex, Store
@@ -22,6 +22,15 @@ def unqualified(tree: Tree) -> Tree:
     """As an index spells an expression of the row: `abs(current.x)` is `abs(x)`."""
     if isinstance(tree, Call):
         return replace(tree, arguments=tuple(map(unqualified, tree.arguments)))
+    if isinstance(tree, Name) and tree.qualifier not in (
+        "",
+        "input",
+        "input1",
+        "current",
+        "old",
+        "new",
+    ):  # a tuple's field
+        return Call(MEMBER, (column(tree.qualifier),), tree.span, 1, (tree.name,))
     return replace(tree, qualifier="") if isinstance(tree, Name) else tree
 
 
