@@ -88,4 +88,4 @@ class Gathering(Struct):
 
     def finish(self) -> int:
         self.expire(self.by_field, NEVER - 1)
-        return self.latest if self.by_clock.count else self.clock.now
+        return self.latest if self.by_clock.due < NEVER else self.clock.now
