@@ -1,7 +1,7 @@
 """What every operator provides."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import ClassVar, Literal
 
@@ -52,6 +52,11 @@ class Operator:
     """A subclass is a frozen dataclass of `setting` fields, in a module of this package, which finds it by itself."""
 
     entry: ClassVar[Entry]
+
+    def __getstate__(self) -> dict[str, object]:
+        """What it has worked out from its settings may hold functions, which cannot be sent to the compiler."""
+        declared: type = type(self)
+        return {each.name: getattr(self, each.name) for each in fields(declared)}
 
     def output_labels(self) -> tuple[str, ...]:
         """One for each output port."""
