@@ -37,6 +37,11 @@ class NodeItem(QGraphicsRectItem):
     def box(self) -> QRectF:
         return self.look.box.translated(self.pos())
 
+    @property
+    def outline(self) -> QPainterPath:
+        look, end = self.look, NODE_HEIGHT / 2
+        return rounded(look.box, RADIUS if look.inputs else end, RADIUS if look.outputs else end)
+
     def badge_holds(self, point: QPointF) -> bool:
         return bool(self.look.problems) and self.look.badge.contains(point - self.pos())
 
@@ -66,8 +71,7 @@ class NodeItem(QGraphicsRectItem):
         painter.fillRect(self.look.box, colours().error if self.look.severity == "error" else accent)
 
     def _paint_card(self, painter: QPainter, accent: QColor) -> None:
-        look, end = self.look, NODE_HEIGHT / 2
-        outline = rounded(look.box, RADIUS if look.inputs else end, RADIUS if look.outputs else end)
+        look, outline = self.look, self.outline
         if self.isSelected() or self.inviting:
             draw_halo(painter, outline, colours().success if self.inviting else None)
         painter.fillPath(outline, colours().canvas if look.disabled else colours().card)

@@ -135,7 +135,7 @@ class ApplicationOutput(QWidget):
 
     def _contents(self) -> tuple[list[OutputRow], int]:
         held, total = self._session.contents(self._stream)
-        return [OutputRow(0, self._stream, 0, PLUS, values) for values in held], total
+        return [OutputRow(-1, self._stream, 0, PLUS, values) for values in held], total
 
     def _add(self, arrivals: Arrivals) -> None:
         self._tails.add(arrivals.batches)

@@ -273,7 +273,7 @@ class Session(QObject):
             driver.time_of(stream, raws)
         elif not self.virtual and at is not None:
             raise BadRow({"": "only a virtual clock can be set"})
-        self._do(lambda driver: driver.send_raw(stream, raws, sign, at))
+        self._do(lambda driver: (driver.poll(), driver.send_raw(stream, raws, sign, at)))  # so that it has its time
 
     def play(self, player: Player) -> None:
         """Beside any others. The session closes it."""

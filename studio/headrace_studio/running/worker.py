@@ -153,7 +153,7 @@ class Worker(threading.Thread):
         try:
             command = self._commands.get(timeout=wait)
         except Empty:
-            if wait and not self._ended:
+            if wait and self.driver.needs_clock and not self._ended:
                 self.driver.poll()
         else:
             command(self.driver)

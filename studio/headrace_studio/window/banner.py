@@ -8,12 +8,12 @@ from headrace_studio.widgets.basics import button, label, row
 
 
 class Banner(QFrame):
-    def __init__(self, answers: Mapping[str, Callable[[], object]]) -> None:
+    def __init__(self, answers: Mapping[str, Callable[[], object]], *, stays: bool = False) -> None:
         super().__init__()
         self.setProperty("role", "banner")
         self.setAccessibleName("Notice")
         self.message = label(wrap=True)
-        self.buttons = {text: button(text, self.hide) for text in answers}
+        self.buttons = {text: button(text, self.update if stays else self.hide) for text in answers}
         for text, answer in answers.items():
             self.buttons[text].clicked.connect(lambda _=False, answer=answer: answer())
         box = row(self.message, *self.buttons.values(), on=self)

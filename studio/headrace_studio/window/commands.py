@@ -105,6 +105,18 @@ def _registers(window: "MainWindow") -> object:
     return _editing(window) and window.tab.page and window.tab.page.registers
 
 
+def _recorded(window: "MainWindow") -> object:
+    return _editing(window) and window.session.history
+
+
+def _history_line(window: "MainWindow") -> object:
+    return window.panes.replay.history.table.selected_row()
+
+
+def _one_wire(window: "MainWindow") -> object:
+    return window.replaying.chosen_wire
+
+
 def _align(text: str, icon: str, run: Callable[[Canvas], object], least: int = 2) -> Command:
     return _canvas(text, run, "", icon, _nodes(least))
 
@@ -209,6 +221,35 @@ RUN = (
     None,
     "clock",
 )
+INSPECT = (
+    Command(
+        "Window Timeline",
+        lambda w: w.replaying.toggle_timeline(),
+        "Ctrl+Shift+T",
+        when=lambda w: w.replaying.windowed_node or w.replaying.shows_timeline,
+        checked=lambda w: w.replaying.shows_timeline,
+    ),
+    None,
+    Command("Step Forward", lambda w: w.panes.replay.stepper.forward(), "F10", "step-forward", _recorded),
+    Command("Step Back", lambda w: w.panes.replay.stepper.back(), "Shift+F11", "step-backward", _recorded),
+    Command("Continue", lambda w: w.panes.replay.stepper.carry_on(), "F11", "play-pause", lambda w: w.session.past),
+    Command("Back to Now", lambda w: w.panes.replay.stepper.come_back(), "F12", "page-last", lambda w: w.session.past),
+    None,
+    Command("Toggle Breakpoint", lambda w: w.replaying.toggle_breakpoint(), "Ctrl+F8", "record-circle", _one_wire),
+    Command("Breakpoint Condition…", lambda w: w.replaying.ask_for_condition(), when=_one_wire),
+    Command("Clear Breakpoints", lambda w: w.replaying.clear_breakpoints(), when=_editing),
+    None,
+    Command("Resend Tuples", lambda w: w.panes.replay.history.resend(), icon="send-outline", when=_history_line),
+    Command("Edit Tuple…", lambda w: w.panes.replay.history.ask_to_edit(), icon="pencil-outline", when=_history_line),
+    Command("Delete from History", lambda w: w.panes.replay.history.delete(), when=_history_line),
+    Command("Step Through Tuple", lambda w: w.panes.replay.history.step_through(), when=_history_line),
+    Command("Replay the Run", lambda w: w.panes.replay.history.replay(), icon="replay", when=_recorded),
+    Command("Clear History", lambda w: w.panes.replay.history.clear(), icon="broom", when=_recorded),
+    Command("Save as Events…", lambda w: w.panes.replay.history.ask_to_save(), icon="tray-arrow-down", when=_recorded),
+    None,
+    Command("Save as Test…", lambda w: w.panes.replay.save_test(), icon="flask-outline", when=_recorded),
+    Command("Run Tests", lambda w: w.panes.replay.run_tests(), "Ctrl+F5", when=_editing),
+)
 VIEW = (
     Command("Command Box…", lambda w: w.menus.show_command_box(), "Ctrl+K; Ctrl+Shift+P", "console-line"),
     None,
@@ -235,6 +276,7 @@ MENUS = (
     Menu("&Edit", EDIT),
     Menu("F&low", FLOW),
     Menu("&Run", RUN),
+    Menu("&Inspect", INSPECT),
     Menu("&View", VIEW),
     Menu("&Help", HELP),
 )
@@ -242,6 +284,7 @@ MENUS = (
 TOOLBAR = ("New", "Open…", "Save", None, "Undo", "Redo", None, "Add Node…", "Add Note", "Tidy", "Fit to Window", None)
 ON_SELECTION = (
     *("Edit Selection", "Rename", "Wire To…", "Disable or Enable", "Monitor…", None),
+    *("Toggle Breakpoint", "Breakpoint Condition…", None),
     *("Cut", "Copy", "Duplicate", None, "Delete", "Delete and Rejoin", None, "Add Node…", "Tidy", "Align"),
 )
 ON_NOTHING = ("Add Node…", "Add Note", "Paste", None, "Select All", "Find Node…", None, "Tidy", "Fit to Window")

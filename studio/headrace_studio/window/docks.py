@@ -10,7 +10,7 @@ from headrace_studio.document.home import preferences
 from headrace_studio.widgets.basics import label, row
 
 Area = Qt.DockWidgetArea
-LAYOUT_VERSION = 2
+LAYOUT_VERSION = 3
 TITLE_HEIGHT = 30
 
 

@@ -25,6 +25,7 @@ from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.gallery import Gallery
 from headrace_studio.window.menus import Menus
 from headrace_studio.window.panes import Panes
+from headrace_studio.window.replaying import Replaying
 from headrace_studio.window.rescue import Rescue
 from headrace_studio.window.run_control import RunControl
 from headrace_studio.window.welcome import application_icon
@@ -62,11 +63,12 @@ class MainWindow(QMainWindow):
         self.rescue = Rescue(self.workspace, self.filing)
         self.panes: Panes = Panes(self, self.workspace, self.session)
         self.runner: RunControl = RunControl(self.workspace, self.session, self.panes)
+        self.replaying: Replaying = Replaying(self.workspace, self.session, self.panes, self.runner)
         self.clock = ClockControl(self.session)
         self.menus: Menus = Menus(self)
         self.status = StatusBar()
         self.shows_overview: bool = preferences().value("overview") != "off"
-        column(self.rescue.banner, self.workspace, on=(middle := QWidget()), spacing=0).setStretch(1, 1)
+        column(self.rescue.banner, self.replaying.middle, on=(middle := QWidget()), spacing=0).setStretch(1, 1)
         self.setCentralWidget(middle)
         self.addToolBar(toolbar(self.menus, self.clock))
         self.setStatusBar(self.status)
@@ -92,6 +94,7 @@ class MainWindow(QMainWindow):
             said.connect(self.status.say)
         for changed in self.workspace.changed, self.runner.changed, self.session.polled, self.panes.feeds.began:
             changed.connect(self._refresh)
+        self.replaying.changed.connect(self._refresh)
         self.workspace.opened.connect(self._adopt)
 
     @property
@@ -151,6 +154,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.session.close()
+        self.panes.replay.errands.close()
         preferences().setValue("window/geometry", self.saveGeometry())
         self.panes.docks.save()
         self.rescue.release()

@@ -1,5 +1,6 @@
 """Run and Stop, and the running flow's figures on its canvas."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -39,10 +40,16 @@ class RunControl(QObject):
         panes.feeds.said.connect(self.said)
 
     @property
+    def tab(self) -> FlowTab | None:
+        """Whose flow runs, or last ran."""
+        return self._tab
+
+    @property
     def can_run(self) -> bool:
         """While a flow runs, only if running again would make a difference."""
         tab, session = self._workspace.tab, self._session
-        return tab is not None and (not session.accepting or tab is not self._tab or self._is_edited())
+        differs = tab is not self._tab or self._is_edited() or session.rerun_before
+        return tab is not None and (not session.accepting or differs)
 
     @property
     def state(self) -> str:
@@ -50,7 +57,7 @@ class RunControl(QObject):
             return ""
         if self._session.attached:
             return f"Attached to the server on {self._session.attached}. Stop leaves it running"
-        edited = ". It has been edited since: Run starts it again" if self._is_edited() else ""
+        edited = " as it was before the edit" if self._is_edited() else ""
         return f"Running {self._tab.document.name}{edited}"
 
     def run(self, *, fresh: bool = False) -> None:
@@ -79,7 +86,7 @@ class RunControl(QObject):
 
     def _is_edited(self) -> bool:
         plan = self._session.plan
-        return bool(plan and self._tab and _logic(plan.flow) != _logic(self._tab.document.flow))
+        return bool(plan and self._tab and logic_of(plan.flow) != logic_of(self._tab.document.flow))
 
     def _listen_to(self, tab: FlowTab) -> None:
         tab.canvas.wire_chosen.connect(partial(self._peek, tab.canvas))
@@ -119,6 +126,6 @@ class RunControl(QObject):
         tell(self._workspace, "The flow has stopped", cause)
 
 
-def _logic(flow: Flow) -> object:
+def logic_of(flow: Flow) -> object:
     """All of a flow that bears on its results."""
-    return flow.nodes, flow.tick, flow.seed
+    return replace(flow, layout={}, notes=(), description="", feeds={})

@@ -69,7 +69,7 @@ def test_run_restarts_a_flow_only_once_it_has_been_edited(user):
     assert not run.isEnabled()
     user.press("F2")
     user.enter("Large")
-    assert "edited since" in user.window.status.state.text()
+    assert "before the edit" in user.window.status.state.text()
     user.press("F5")
     assert "Large" in user.window.session.plan.flow.nodes
 

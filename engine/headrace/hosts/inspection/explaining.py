@@ -85,10 +85,14 @@ def explain(replayer: Replayer, recording: Recording, output: str, entry: int, o
     return explanation_of(*found)
 
 
-def output_sources(plan: Plan) -> dict[str, Source]:
-    """The wire that feeds each output."""
+def output_nodes(plan: Plan) -> dict[str, str]:
+    """By the name of the output, which need not be its node's."""
     operators = {name: plan.nodes[name].operator for name in plan.stages}
-    return {each.name or name: plan.sources[name][0] for name, each in operators.items() if isinstance(each, Output)}
+    return {each.name or name: name for name, each in operators.items() if isinstance(each, Output)}
+
+
+def output_sources(plan: Plan) -> dict[str, Source]:
+    return {name: plan.sources[node][0] for name, node in output_nodes(plan).items()}
 
 
 def _link_of(trace: Trace, output: str, order: int) -> int:

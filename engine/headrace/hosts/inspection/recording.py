@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -103,13 +104,18 @@ class Recording:
         moves += [move for move in stretch.moves() if move[0] in ("complete_tick", "finish")]
         return replace(stretch, entries=len(numbered), moves=lambda: moves)
 
-    def save_events(self, path: Path) -> None:
-        """As `headrace run --events` plays them."""
+    def emptied(self) -> "Recording":
+        return Recording(self.plan, [Stretch(0, 0, NO_TIME, list)])
+
+    def save_events(self, path: Path, pause: Callable[[], None] = lambda: None) -> None:
+        """As `headrace run --events` plays them. `pause` is called often, and may raise."""
+        first, start = next(self.listed(), None), None if self.forgotten else self.start
+        opening = [Entry(0, start)] if first and start is not None and start < first.at else []
+        entries = chain(opening, self.listed())
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-            first, start = next(self.listed(), None), None if self.forgotten else self.start
-            opening = [Entry(0, start)] if first and start is not None and start < first.at else []
-            for entries in opening, self.listed():
-                file.writelines(json.dumps(event_of(self.plan, each), ensure_ascii=False) + "\n" for each in entries)
+            while some := list(islice(entries, 1024)):
+                pause()
+                file.writelines(json.dumps(event_of(self.plan, each), ensure_ascii=False) + "\n" for each in some)
 
 
 def _clock_after(batch: Batch, clock: int) -> int:

@@ -146,7 +146,7 @@ class Replayer:
         last = machine.get(links, "top")
         copy.app.reveal()
         size = machine.get(links, "top") + 1
-        columns = (machine.unload_integers(getattr(links, name), size) if size > 1 else [0] for name in _LINK_COLUMNS)
+        columns = (machine.column(getattr(links, name), ())[:size] if size > 1 else [0] for name in _LINK_COLUMNS)
         kinds, firsts, seconds, marks, earliest = (np.asarray(column, np.int64) for column in columns)
         taps = {name: Tap(emitted) for name, emitted in parts.items()}
         copy.restore(None)  # to free its rows

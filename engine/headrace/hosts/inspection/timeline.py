@@ -1,5 +1,6 @@
 """One node's windows over a trace: a lane for each group, with its tuples as dots and its windows as bars."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -103,7 +104,12 @@ def _lanes(trace: Trace, node: str, story: Story, is_marked: Any) -> dict[Key, L
         name = ", ".join(to_brief_text(columns[n][own[0]], notes.types[n]) for n in range(notes.groups))
         links = arrivals.links[at := np.array(own)]
         lanes[key] = Lane(name, links, positions[at], arrivals.entries[at], late[at], is_marked[links])
-    return dict(sorted(lanes.items(), key=lambda item: (not item[1].marked.any(), len(item[1].group), item[1].group)))
+    return dict(sorted(lanes.items(), key=lambda item: (not item[1].marked.any(), _naturally(item[1].group))))
+
+
+def _naturally(name: str) -> str:
+    """So that 9 sorts before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def _add_windows(trace: Trace, node: str, story: Story, lanes: dict[Key, Lane], is_marked: Any) -> None:
