@@ -1,7 +1,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from headrace.expressions.checking import Checker
@@ -62,7 +61,7 @@ class Table(Operator):
             return Scope(declared_schema(self.schema))
         return Scope()
 
-    @cached_property
+    @property  # not cached: a flow is pickled for the compiler, and checked expressions cannot be
     def layout(self) -> Layout:
         if not (schema := declared_schema(self.schema)):
             raise refuse("a table needs at least one field", "schema")
