@@ -92,8 +92,8 @@ def _times(counts: Integers, like: pa.Array, type_: Type, unit: str = "us") -> p
     nulls = nulls_of(like) if like.null_count else None
     counts = counts if nulls is None else np.where(nulls, 0, counts)
     if unit == "ns":
-        whole, rest = np.divmod(counts, 1000)
-        counts = whole + ((rest > 500) | ((rest == 500) & (whole % 2 == 1)))
+        whole = counts // 1000  # `divmod` and `%` are many times slower
+        counts = whole + (counts - whole * 1000 + (whole & 1) > 500)
     scale = 10 ** max(_PLACES[unit], 0)
     low, high = (times.EARLIEST, times.LATEST) if type_.kind == Kind.TIMESTAMP else (-times.LONGEST, times.LONGEST)
     _require(low <= int(counts.min()) * scale and int(counts.max()) * scale <= high)
@@ -102,6 +102,7 @@ def _times(counts: Integers, like: pa.Array, type_: Type, unit: str = "us") -> p
 
 def _dates(texts: pa.Array, type_: Type, zone: str | None) -> pa.Array:
     try:
+        texts[:16].cast(pa.timestamp("us", zone))  # a failing cast is slow, so a few cells go first
         moments = texts.cast(pa.timestamp("us", zone))
     except pa.ArrowInvalid:
         moments = texts.cast(pa.timestamp("ns", zone))

@@ -48,6 +48,7 @@ class Driver:
         on_notice: Callable[[str], None] = lambda _: None,
         engine: Engine = "auto",
         stamps: bool = True,
+        checked: bool = False,
     ) -> None:
         self.plan = plan.runnable()
         self.inputs = plan.inputs
@@ -60,7 +61,7 @@ class Driver:
             if (found := find_name(field, types := self.inputs[name].types))
         }
         self.virtual = (start is not None or bool(self.time_fields)) if virtual is None else virtual
-        self.app = Application(plan, on_output, on_reject, engine=engine, stamps=stamps)
+        self.app = Application(plan, on_output, on_reject, engine=engine, stamps=stamps, checked=checked)
         self.needs_clock = bool(plan.tick or self.app.clock_users)
         self.on_notice = on_notice
         self.latest = NO_TIME  # the clock, before it is rounded down to a tick

@@ -151,6 +151,7 @@ class Program:
     reporters: dict[str, Callable[[Machine], Status]] = field(default_factory=dict)
     catchers: dict[str, Callable[[Machine, str], None]] = field(default_factory=dict)  # of nodes with an error port
     clock_users: set[str] = field(default_factory=set)  # the nodes whose results depend on the clock
+    bounds_check: bool = False  # whether machine code tests every index
     python_only: str = ""  # why it cannot be compiled
     keepings: list[list[str]] = field(default_factory=list)  # the fields of each `Site.keeping`, in the order asked
     links: Links | None = None  # only a traced kernel has them

@@ -1,5 +1,6 @@
 """A running flow. It starts no thread and takes its time from its input, so its results depend on that alone."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 from types import TracebackType
@@ -32,6 +33,7 @@ class Application:
     """Use it from one thread at a time; only `interrupt` may be called from another. All values are raw.
 
     `on_output` is given the rows of every output that has some, after each call and whenever an output fills up.
+    State that is restored from a file may be anyone's, and so needs `checked`: machine code then tests every index.
     """
 
     def __init__(
@@ -43,12 +45,14 @@ class Application:
         engine: Engine = "auto",
         stamps: bool = True,
         traced: bool = False,
+        checked: bool = False,
     ) -> None:
         self.plan = plan
         self._on_output = on_output
         self._on_reject = on_reject
         self._program = program = build_program(plan, traced)
         program.host.stamps = program.initial["", "host", "stamps"] = stamps
+        program.bounds_check = checked or bool(os.environ.get("HEADRACE_BOUNDS_CHECK"))
         self._sources = {name: number for number, name in enumerate(program.inputs)}
         self._in_hand: Batch | tuple[Port, Sequence[Any]] | str = ""  # a batch, one row, or what else is happening
         self._entries_before = 0  # the batch

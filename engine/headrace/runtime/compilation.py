@@ -18,7 +18,6 @@ from headrace.kernel.program import Program
 from headrace.values.files import replacing
 from headrace.values.problems import HeadraceError
 
-BOUNDS_CHECK = "HEADRACE_BOUNDS_CHECK"  # set, compiled code tests every index
 _DIGEST_BYTES = 32
 _KERNELS_KEPT = 2000
 
@@ -44,7 +43,7 @@ def _toolchain() -> bytes:
 
 
 def _program_digest(program: Program) -> bytes:
-    described = [*program.source.values(), describe_state(program), os.environ.get(BOUNDS_CHECK, "")]
+    described = [*program.source.values(), describe_state(program), str(program.bounds_check)]
     return hashlib.sha256("\n".join(described).encode()).digest()
 
 
@@ -73,23 +72,19 @@ class Compilation:
             self._object_code = _unsealed(self._digest, _cache_path(_toolchain(), self._digest).read_bytes())
         if not self._object_code:
             try:
-                self._launch(flow, bool(program.links))
+                self._launch(flow, bool(program.links), program.bounds_check)
             except OSError as error:
                 raise CompilerFailed(f"the compiler could not start: {error}") from None
 
-    def _launch(self, flow: Flow, traced: bool) -> None:
+    def _launch(self, flow: Flow, traced: bool, checked: bool) -> None:
         # Files, not pipes, so that neither process ever waits for the other to read.
         self._output, self._messages = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryFile() as text:
             pickle.dump(flow, text)
             text.seek(0)
-            command = [
-                sys.executable,
-                "-P",
-                "-m",
-                "headrace.runtime.compiler",
-                *(["traced"] if traced else []),
-            ]  # -P: import nothing from the user's folder
+            options = [name for name, chosen in (("traced", traced), ("checked", checked)) if chosen]
+            # -P: import nothing from the user's folder
+            command = [sys.executable, "-P", "-m", "headrace.runtime.compiler", *options]
             self._child = subprocess.Popen(command, stdin=text, stdout=self._output, stderr=self._messages)
 
     @property

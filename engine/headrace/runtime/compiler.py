@@ -1,6 +1,5 @@
 """The compiler's process: a flow from its parent on standard input, its sealed machine code on standard output."""
 
-import os
 import pickle
 import sys
 import traceback
@@ -8,13 +7,14 @@ import traceback
 from headrace.flow.building import build_program
 from headrace.flow.checking import check_flow
 from headrace.kernel.native.compiler import compile_program
-from headrace.runtime.compilation import BOUNDS_CHECK, sealed
+from headrace.runtime.compilation import sealed
 
 
 def main() -> None:
     program = build_program(check_flow(pickle.load(sys.stdin.buffer)), "traced" in sys.argv)
     sys.setrecursionlimit(1_000_000)  # translation follows every call on a tuple's way
-    object_code = compile_program(program, bounds_check=bool(os.environ.get(BOUNDS_CHECK)))
+    program.bounds_check = "checked" in sys.argv
+    object_code = compile_program(program)
     sys.stdout.buffer.write(sealed(program, object_code))
 
 

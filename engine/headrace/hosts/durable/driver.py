@@ -44,7 +44,9 @@ class DurableDriver(Driver):
         self._wall_reading: int | None = None  # where the last run left the clock, if that was the wall's
         self._replaying = self._sealed = self._due = False
         listeners = (self._take_output, self._take_rejection) if self._kept else (on_output, on_reject)
-        super().__init__(plan, *listeners, stamps=stamps or bool(self._kept and plan.tick), **options)
+        super().__init__(
+            plan, *listeners, stamps=stamps or bool(self._kept and plan.tick), checked=self._kept, **options
+        )
 
     def _begin(self, start: int | None) -> None:
         self._app = self.app

@@ -19,10 +19,10 @@ from headrace.kernel.program import ENTRIES, Program
 class Unit:
     """Each function that the entries reach, translated once for each combination of shapes that it is called with."""
 
-    def __init__(self, program: Program, *, bounds_check: bool) -> None:
+    def __init__(self, program: Program) -> None:
         self.module = ir.Module()
         self.memory = Memory(program)
-        self.state = State(self.module, self.memory.size, bounds_check=bounds_check)
+        self.state = State(self.module, self.memory.size, bounds_check=program.bounds_check)
         self._generated: Mapping[str, str] = program.source
         self._trees: dict[str, dict[tuple[int, str], ast.FunctionDef | ast.Lambda]] = {}
         self._translations: dict[tuple[FunctionType, tuple[Shape, ...]], Translation] = {}
@@ -53,8 +53,8 @@ class Unit:
         builder.ret(builder.zext(builder.call(callee.target, arguments), I64))
 
 
-def compile_program(program: Program, *, bounds_check: bool) -> bytes:
-    unit = Unit(program, bounds_check=bounds_check)
+def compile_program(program: Program) -> bytes:
+    unit = Unit(program)
     for name, integers in ENTRIES.items():
         unit.export(name, program.namespace[name], integers)
     for name, integers in TEXT_ENTRIES.items():

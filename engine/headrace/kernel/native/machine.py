@@ -17,6 +17,7 @@ from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
 from headrace.kernel.program import ENTRIES, Column, Listener, Port, Program, Slot
 from headrace.kernel.state import Rows, Scratch, Struct
 from headrace.values import arrays
+from headrace.values.problems import HeadraceError
 from headrace.values.types import STRING
 
 _DTYPES = {bool: np.bool_, int: np.int64, float: np.float64, str: np.int64}
@@ -63,7 +64,7 @@ class NativeMachine:
 
     def call(self, entry: str, *arguments: int) -> None:
         if self._entries[entry](*arguments):
-            raise self._error or IndexError("compiled code went out of bounds")
+            raise self._error or HeadraceError("the application's state is not consistent, so it was stopped")
 
     def _callback(self, word: int, serve: Callable[[int, int, int], None]) -> Any:
         """A generator resumes inside its `try`, so even a Ctrl+C that came while the kernel ran is caught."""
