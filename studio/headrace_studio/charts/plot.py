@@ -111,7 +111,8 @@ class Plot(QWidget):
             symbolPen=None,
             symbolBrush=ink,
         )
-        item.curve.setSegmentedLineMode("on" if smooth else "off")  # as one path, a wide zigzag takes very long
+        in_pieces = smooth and not self._span  # as one path, a long and wide zigzag is very slow
+        item.curve.setSegmentedLineMode("on" if in_pieces else "off")
         item.setDownsampling(1 if smooth else max(1, points // max(self.width(), 1)), auto=False, method="peak")
 
     def _bar_step(self) -> float:

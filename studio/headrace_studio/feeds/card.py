@@ -48,7 +48,7 @@ class FeedCard(QFrame):
         self.source.setText(_source(feed))
         say(self.problem, capitalised(problem) if ":" not in problem else problem)
         for control in self.start, self.step, self.pace:
-            control.setEnabled(bool(feed) and not problem)
+            control.setEnabled(playing or (bool(feed) and not problem))
         verb = "Pause" if playing else "Start"
         if self.start.accessibleName() != f"{verb} {name}":
             self.start.setAccessibleName(f"{verb} {name}")

@@ -65,7 +65,7 @@ class FeedsPane(QWidget):
             self.play_all.setText(text)
             self.play_all.setAccessibleName(text)
             self.play_all.setIcon(theme.icon(icon, "on_select"))
-        self.play_all.setEnabled(bool(self._feeds.bound))
+        self.play_all.setEnabled(bool(self._feeds.bound) or self._feeds.playing)
 
     def _play_or_pause(self) -> None:
         self._feeds.pause() if self._feeds.playing else self._feeds.play_all()

@@ -14,7 +14,7 @@ from headrace_studio.plan.wording import PROPERTIES, brief_number, brief_size, d
 from headrace_studio.running.traces import SECONDS_SHOWN
 from headrace_studio.widgets.basics import ElidedLabel, column, label, row, tool
 
-SIZE = QSize(228, 112)
+SIZE = QSize(208, 92)
 _FEWEST_SECONDS = 5  # on the x axis
 
 

@@ -1,10 +1,12 @@
 """A table of the latest rows of something, in bounded memory."""
 
+import re
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QHeaderView, QMessageBox, QTableView, QWidget
 
@@ -15,6 +17,22 @@ from headrace_studio.widgets.log_model import Column, LogModel
 from headrace_studio.widgets.spreadsheet import sheet_text
 
 _NARROWEST, _WIDEST = 56, 360  # of a column, in pixels
+_NUMBER_PADDING = 16
+_FEW_ROWS = 50
+_MEASURING_INTERVAL = 1.0  # seconds between fittings of the columns, while rows pour in
+
+
+class _Numbers(QHeaderView):
+    """Qt would measure two hundred of the numbers each time that rows arrive."""
+
+    def __init__(self, log: LogModel) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self.setSectionsClickable(True)
+        self._log = log
+
+    def sizeHint(self) -> QSize:
+        widest = re.sub(r"\d", "0", f"{self._log.total:,}")
+        return QSize(self.fontMetrics().horizontalAdvance(widest) + _NUMBER_PADDING if self.count() else 0, 0)
 
 
 class LogTable(QTableView):
@@ -25,6 +43,8 @@ class LogTable(QTableView):
         self._needs: dict[int, int] = {}  # the widest value seen in each column
         self._sized_by_hand = self._following = False
         self.log = LogModel(self, limit)
+        self._next_measuring = 0.0
+        self.setVerticalHeader(_Numbers(self.log))
         self.setModel(self.log)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -50,6 +70,7 @@ class LogTable(QTableView):
         self._needs, self._sized_by_hand = {}, False
         self.log.reset(columns, rows, total)
         self._settle(follow=True)
+        self._next_measuring = 0.0
 
     def update_rows(self, rows: Sequence[Any], total: int = 0) -> None:
         """Other rows under the same columns, keeping the place."""
@@ -75,7 +96,9 @@ class LogTable(QTableView):
     def _move(self, change: Callable[[], int]) -> None:
         place = self.verticalScrollBar().value()
         follow = place == self._newest_end
-        self._settle(follow, place + change())
+        before, moved = self.log.total, change()
+        pouring = self.log.total - before > _FEW_ROWS and time.monotonic() < self._next_measuring
+        self._settle(follow, place + moved, fit=not pouring)
 
     def selected_row(self) -> Any:
         """The one chosen last, if any."""
@@ -139,9 +162,11 @@ class LogTable(QTableView):
         dragged = QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton and self.horizontalHeader().underMouse()
         self._sized_by_hand |= dragged
 
-    def _settle(self, follow: bool, place: int = 0) -> None:
+    def _settle(self, follow: bool, place: int = 0, fit: bool = True) -> None:
         self.empty.setVisible(not self.log.rowCount())
-        self._fit_columns()
+        if fit:
+            self._fit_columns()
+            self._next_measuring = time.monotonic() + _MEASURING_INTERVAL
         self.updateGeometries()
         self.verticalScrollBar().setValue(self._newest_end if follow else place)
         self._following = follow

@@ -116,6 +116,14 @@ def test_a_loop_pauses_and_stop_leaves_no_thread(prices):
     assert threading.enumerate() == before
 
 
+def test_a_feed_can_still_be_paused_once_its_binding_is_undone(prices):
+    hands = prices(loop=True)
+    hands.click("Start In")
+    hands.document.undo_stack.undo()
+    hands.click("Pause In")
+    assert not hands.window.panes.feeds.playing
+
+
 def test_feeds_with_times_merge_in_time_order_even_after_a_plain_run(studio, tmp_path):
     (tmp_path / "a.csv").write_text("1,1\n4,4\n5,5\n")
     (tmp_path / "b.csv").write_text("2,2\n3,3\n6,6\n")
