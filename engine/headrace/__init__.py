@@ -1,12 +1,14 @@
 """Headrace: stream processing.
 
 `load` reads an app, `run` takes tables through it, and `start` keeps it running for rows sent one at a time.
+`function` and `aggregate` let its expressions call your own Python.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from headrace.expressions.python import aggregate, function
     from headrace.flow.graph import Flow
     from headrace.hosts.api import Notice, load, run, start
     from headrace.hosts.live import LiveApp
@@ -21,12 +23,15 @@ __all__ = [
     "Notice",
     "Rejection",
     "RowsRejected",
+    "aggregate",
+    "function",
     "load",
     "run",
     "start",
 ]
 _HOMES = {
     "Flow": "flow.graph",
+    **dict.fromkeys(("aggregate", "function"), "expressions.python"),
     "LiveApp": "hosts.live",
     **dict.fromkeys(("FlowError", "HeadraceError"), "values.problems"),
     **dict.fromkeys(("Rejection", "RowsRejected"), "runtime.batches"),

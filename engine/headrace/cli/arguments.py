@@ -5,6 +5,25 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+
+def _load_functions(paths: list[Path] | None) -> None:
+    if paths:
+        from headrace.expressions.python import load_functions
+
+        for path in paths:
+            load_functions(path)
+
+
+Functions = Annotated[
+    list[Path] | None,
+    Option(
+        "--functions",
+        metavar="FILE.py",
+        help="Run this file, for its functions.",
+        readable=False,
+        callback=_load_functions,
+    ),
+]
 App = Annotated[Path, Argument(metavar="APP", help="A flow file, or an app in another language.", readable=False)]
 EngineName = Annotated[Literal["auto", "python", "native"], Option(help="native waits for the compiler.")]
 State = Annotated[Path | None, Option(metavar="DIR", help="Keep state here, and continue from it.", readable=False)]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Parameters, State
+from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State
 from headrace.cli.messages import say
 from headrace.hosts.server.protocol import DEFAULT_PORT, LOOPBACK
 from headrace.values.problems import HeadraceError
@@ -47,6 +47,7 @@ def serve(
     tick: Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")] = "",
     engine: EngineName = "auto",
     settings: Parameters = None,
+    functions: Functions = None,
 ) -> None:
     """Run an app as a server, until it is shut down."""
     from headrace.cli.deciding import deciding

@@ -7,6 +7,7 @@ from dataclasses import replace
 from headrace.expressions.checking import Checker
 from headrace.expressions.constants import evaluate
 from headrace.expressions.functions import literal
+from headrace.expressions.python import is_loaded
 from headrace.expressions.scope import Expression, Scope, sharing
 from headrace.flow.expansion import expand
 from headrace.flow.graph import Flow, Node, Source
@@ -27,7 +28,7 @@ __all__ = ["Plan", "check_flow", "check_node"]
 
 def check_flow(flow: Flow) -> Plan:
     expansion = expand(flow)
-    plan = Plan(flow, expanded=expansion.nodes)
+    plan = Plan(flow, expanded=expansion.nodes, files=expansion.files, python_files=expansion.python_files)
     with plan.blaming(""), within("tick"):
         plan.tick = parse_interval(flow.tick) if flow.tick else 0
         if flow.tick and plan.tick <= 0:
@@ -53,7 +54,19 @@ def check_flow(flow: Flow) -> Plan:
         plan.waiting |= dict.fromkeys(ordering.stuck, name)
     outermost = {name: faulty.partition(".")[0] for name, faulty in plan.waiting.items()}
     plan.waiting = {name: faulty for name, faulty in outermost.items() if name != faulty}
+    _explain_missing_functions(plan)
     return plan
+
+
+def _explain_missing_functions(plan: Plan) -> None:
+    for path in (path for path in plan.python_files if not is_loaded(path)):
+        advice = f"if you trust it, give --functions {path}, or load it in the studio"
+        hint = f". This flow asks for {path.name}, " + (
+            f"which is not loaded: {advice}" if path.is_file() else "which is not there"
+        )
+        plan.problems = [
+            replace(p, message=p.message + hint) if "no function `" in p.message else p for p in plan.problems
+        ]
 
 
 def _prefix(name: str) -> str:

@@ -1,5 +1,6 @@
 """A flow as it runs: parameters and named schemas filled in, and each module's nodes put in its place."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -29,6 +30,8 @@ class Expansion:
     nodes: dict[str, Node] = field(default_factory=dict)
     constants: dict[str, Mapping[str, str]] = field(default_factory=dict)
     schemas: dict[str, dict[str, str]] = field(default_factory=dict)  # each as a tuple's type, by prefix too
+    files: dict[str, Path] = field(default_factory=dict)  # of each module
+    python_files: list[Path] = field(default_factory=list)
     faults: dict[str, tuple[Problem, ...]] = field(default_factory=dict)  # by node, or by prefix
 
     @contextmanager
@@ -42,11 +45,14 @@ class Expansion:
 
 def expand(flow: Flow) -> Expansion:
     expansion = Expansion()
-    _add(expansion, flow, "", (Path(flow.file).resolve(),) if flow.file else ())
+    _add(expansion, flow, "", (Path(file).resolve(),) if (file := flow.file or flow.home) else ())
     return expansion
 
 
 def _add(expansion: Expansion, flow: Flow, prefix: str, files: tuple[Path, ...]) -> None:
+    with expansion.blaming(prefix), within("functions"):
+        if flow.functions and (path := _beside(flow, flow.functions)) not in expansion.python_files:
+            expansion.python_files.append(path)
     with expansion.blaming(prefix), within("constants"):
         expansion.constants[prefix] = {
             name: _substituted(text, flow.parameters) for name, text in flow.constants.items()
@@ -121,8 +127,25 @@ def _fields(
     return fields
 
 
+def _beside(flow: Flow, file: str) -> Path:
+    return (Path(flow.file or flow.home).parent / file).resolve()
+
+
 def module_path(flow: Flow, module: Module) -> Path:
-    return (Path(flow.file).parent / module.file).resolve()
+    return _beside(flow, module.file)
+
+
+def with_files_moved(flow: Flow, old: Path | None, new: Path) -> Flow:
+    """With the same modules and Python file, for a flow that is saved into another folder."""
+
+    def moved(file: str) -> str:
+        stays = not file or "${" in file or (old and Path(file).is_absolute())
+        return file if stays else Path(os.path.relpath((old or Path()) / file, new)).as_posix()
+
+    for name, node in flow.nodes.items():
+        if isinstance(node.operator, Module):
+            flow = flow.with_node(name, replace(node, operator=replace(node.operator, file=moved(node.operator.file))))
+    return replace(flow, functions=moved(flow.functions))
 
 
 @lru_cache(maxsize=64)
@@ -149,7 +172,8 @@ def _open(path: Path, module: Module, files: tuple[Path, ...]) -> Flow:
 def _add_module(expansion: Expansion, name: str, module: Module, outer: Flow, files: tuple[Path, ...]) -> None:
     node = expansion.nodes.pop(name)  # to come after its own nodes
     try:
-        inner = _open(path := module_path(outer, module), module, files)
+        path = expansion.files[name] = module_path(outer, module)
+        inner = _open(path, module, files)
         if len(expansion.nodes) + len(inner.nodes) > MAX_NODES:
             raise refuse(f"a flow may have at most {MAX_NODES:,} nodes, counting those of its modules")
         if inner.tick and inner.tick != outer.tick:

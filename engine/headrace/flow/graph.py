@@ -6,7 +6,7 @@ from typing import Any
 
 from headrace.flow.feeds import Feed
 from headrace.operators.operator import Operator
-from headrace.operators.settings import AMOUNT, EXPRESSION, FLAG, SCHEMA, TEXT, Count, Named, setting
+from headrace.operators.settings import AMOUNT, EXPRESSION, FLAG, SCHEMA, TEXT, Count, FileName, Named, setting
 from headrace.values.problems import refuse, unknown
 
 Position = tuple[int, int]
@@ -70,6 +70,9 @@ class FlowSettings:
         "For a field's type, or in a field named * to stand for all its fields.",
         Named(SCHEMA, ("Name", "Fields")),
     )
+    functions: str = setting(
+        "Python functions", "A file of your own functions. It runs only once you trust it.", FileName(suffix=".py")
+    )
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class Flow(FlowSettings):
     notes: tuple[Note, ...] = ()
     feeds: Mapping[str, Feed] = field(default_factory=dict)  # by input
     file: str = field(default="", compare=False)  # where it came from, for messages
+    home: str = field(default="", compare=False)  # where it is kept, if it has been edited since it had a `file`
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # and each node's line there
     columns: Mapping[str, int] = field(default_factory=dict, compare=False)  # if it was translated from a query
 

@@ -1,8 +1,9 @@
 """What checking found. It is worth having for a faulty flow too: only the node at fault has a problem."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from headrace.expressions.scope import Expression
 from headrace.flow.graph import Flow, Node, Source
@@ -25,6 +26,8 @@ class Plan:
     loops: dict[str, tuple[Source, ...]] = field(default_factory=dict)  # of a Union: the wires back to it
     shared: dict[str, Mapping[str, Expression]] = field(default_factory=dict)  # constants and variables, by prefix
     expanded: Mapping[str, Node] = field(default_factory=dict)
+    files: Mapping[str, Path] = field(default_factory=dict)  # of each module, be they there or not
+    python_files: Sequence[Path] = ()  # that the flow and its modules ask for
 
     @property
     def nodes(self) -> Mapping[str, Node]:

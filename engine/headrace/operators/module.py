@@ -8,7 +8,7 @@ from headrace.kernel.site import Receiver, Site
 from headrace.operators.input import Input
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.schemas import conformed
-from headrace.operators.settings import NAME, TEXT, ListOf, Named, setting
+from headrace.operators.settings import NAME, TEXT, FileName, ListOf, Named, setting
 from headrace.values.problems import refuse, unknown
 from headrace.values.types import common_type
 
@@ -25,7 +25,7 @@ class Module(Operator):
         inputs=(0, MAX_PORTS),
     )
 
-    file: str = setting("Flow file", "Its path, from the folder of this flow.", TEXT)
+    file: str = setting("Flow file", "Its path, from the folder of this flow.", FileName(suffix=".flow.yaml"))
     outputs: tuple[str, ...] = setting(
         "Outputs", "Those of its outputs that become ports, in order. Not needed if it has just one.", ListOf(NAME)
     )

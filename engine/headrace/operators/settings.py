@@ -61,6 +61,13 @@ class NodeName(Text):
 
 
 @dataclass(frozen=True)
+class FileName(Text):
+    """A path from the flow's folder. It follows when the flow is saved elsewhere."""
+
+    suffix: str = ""
+
+
+@dataclass(frozen=True)
 class Flag(Shape):
     @property
     def empty(self) -> bool:

@@ -8,10 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from headrace.flow.checking import check_flow
+from headrace.flow.expansion import with_files_moved
 from headrace.flow.feeds import moved_feeds
 from headrace.flow.file import SUFFIX, format_flow, load_flow, parse_flow, save_flow
-from headrace.flow.graph import Flow
+from headrace.flow.graph import Flow, FlowSettings
 from headrace.flow.layout import laid_out
+from headrace.operators.settings import settings_of
 from headrace.values.problems import refuse, within
 from headrace.values.types import check_name
 
@@ -29,8 +31,8 @@ class Document(QObject):
     def __init__(self, flow: Flow | None = None, path: Path | None = None, name: str = "Untitled") -> None:
         super().__init__()
         self.flow = flow or Flow()
-        self.plan = check_flow(self.flow)
         self.path = path
+        self.plan = check_flow(self.placed(self.flow))
         self.selection: tuple[str, ...] = ()
         self.undo_stack = QUndoStack(self)
         self._name = name
@@ -58,6 +60,7 @@ class Document(QObject):
 
     def write(self, path: Path) -> None:
         moved = replace(self.flow, feeds=moved_feeds(self.flow.feeds, self.folder, path.parent))
+        moved = with_files_moved(moved, self.folder, path.parent)
         save_flow(self.flow if path.parent == self.folder else moved, path)
         if path.parent != self.folder:
             self.edit("Point the Feeds from the New Folder", moved)
@@ -89,13 +92,24 @@ class Document(QObject):
 
     def show(self, flow: Flow, selection: Iterable[str] | None = None) -> None:
         """Take up a flow without an undo step."""
-        only_moved = flow.nodes is self.flow.nodes and flow.tick == self.flow.tick
-        self.plan = replace(self.plan, flow=flow) if only_moved else check_flow(flow)
+        only_moved = all(
+            getattr(flow, name) is getattr(self.flow, name) for name in ("nodes", *settings_of(FlowSettings))
+        )
+        self.plan = replace(self.plan, flow=self.placed(flow)) if only_moved else check_flow(self.placed(flow))
         self.flow, before = flow, self.selection
         self.selection = self.existing(before if selection is None else selection)
         self.changed.emit()
         if self.selection != before:
             self.selection_changed.emit()
+
+    def placed(self, flow: Flow) -> Flow:
+        """So that the paths of its modules start from its folder."""
+        return replace(flow, home=str(self.path or ""))
+
+    def recheck(self) -> None:
+        """Once a file that it needs has changed."""
+        self.plan = check_flow(self.placed(self.flow))
+        self.changed.emit()
 
     def existing(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(name for name in dict.fromkeys(names) if name in self.flow.nodes)

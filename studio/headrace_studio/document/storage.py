@@ -25,7 +25,9 @@ class Storage(QObject):
     def save(self, path: Path) -> None:
         """Raises `HeadraceError`, leaving the old file whole."""
         self._document.write(path)
-        self._document.path = path
+        self._document.path, before = path, self._document.path
+        if path != before:
+            self._document.recheck()
         self._seen = self._stamp()
         self.agree()
 
@@ -50,8 +52,12 @@ class Storage(QObject):
         self._timer.stop()
 
     def _stamp(self) -> tuple[int, int, int] | None:
-        try:
-            found = self._document.path.stat() if self._document.path else None
-        except OSError:
-            return None
-        return found and (found.st_mtime_ns, found.st_size, found.st_ino)
+        return stamp_of(self._document.path) if self._document.path else None
+
+
+def stamp_of(path: Path) -> tuple[int, int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino

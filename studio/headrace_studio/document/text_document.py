@@ -79,6 +79,9 @@ class TextDocument(Document):
         self._feeds = {name: feed for name, feed in self._feeds.items() if name not in flow.nodes} | dict(flow.feeds)
         self._translate()
 
+    def recheck(self) -> None:
+        self._translate()
+
     def _translate(self) -> None:
         self._pause.stop()
         translation = self.language.translate(self.text, "")

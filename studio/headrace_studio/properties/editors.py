@@ -11,6 +11,7 @@ from headrace.operators.settings import EXPRESSION, FIELD, TYPE, Choice, Count, 
 from headrace.values.problems import Problem, SettingPath, Span
 from headrace.values.types import INT_MAX, INT_MIN, SIMPLE_TYPES
 from headrace_studio.properties.subject import Place
+from headrace_studio.theme import plain_tip
 from headrace_studio.widgets.basics import (
     Chooser,
     capitalised,
@@ -23,6 +24,8 @@ from headrace_studio.widgets.basics import (
     show_text,
 )
 from headrace_studio.widgets.expression_edit import ExpressionEdit
+
+_NESTED_TYPES = ("list(double)", "list(long)", "list(string)", "tuple(x: double, y: double)")
 
 
 class Editor(QWidget):
@@ -193,7 +196,8 @@ class TypeEditor(Editor):
     def show_value(self, value: str) -> None:
         sized = re.fullmatch(r"string\(([0-9]{1,9})\)", value)
         kind = "string" if sized else value
-        self.kind.show_choices([*SIMPLE_TYPES, "list(double)", "list(long)", "list(string)"], kind)
+        self.kind.show_choices([*SIMPLE_TYPES, *_NESTED_TYPES, *self.place.subject.schema_names()], kind)
+        self.kind.setToolTip(plain_tip(kind) if "(" in kind else "")
         show_text(self.length, sized[1] if sized else "")
         self.length.setEnabled(kind == "string")
         self.length.setPlaceholderText("any" if kind == "string" else "")

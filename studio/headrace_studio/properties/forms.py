@@ -9,6 +9,7 @@ from headrace.expressions.syntax import quote_name
 from headrace.operators.aggregate import Dimension
 from headrace.operators.settings import (
     EXPRESSION,
+    FileName,
     Flag,
     Group,
     Keep,
@@ -22,6 +23,7 @@ from headrace.values.problems import SettingPath, Span
 from headrace_studio import theme
 from headrace_studio.properties.dimensions import DimensionsEditor
 from headrace_studio.properties.editors import Editor, simple_editor
+from headrace_studio.properties.file_editor import FileEditor
 from headrace_studio.properties.rows import RowsEditor
 from headrace_studio.properties.subject import Place
 from headrace_studio.widgets.basics import Chooser, button, column, label
@@ -30,6 +32,8 @@ from headrace_studio.widgets.basics import Chooser, button, column, label
 def editor_for(shape: Shape, place: Place, name: str) -> Editor:
     if isinstance(shape, Group):
         return Form(place, shape.declared)
+    if isinstance(shape, FileName):
+        return FileEditor(place, name, shape)
     if isinstance(shape, Keep):
         return KeepEditor(place, name, shape)
     if isinstance(shape, Named) and shape.item == Group(Dimension):

@@ -63,6 +63,7 @@ class FlowPage(Page):
         document, selected = self._document, len(self._document.selection)
         self._subject.value = settings_from(FlowSettings, document.flow)
         self._subject.problems = [problem for problem in document.plan.problems if not problem.node]
+        self._subject.shared, self._subject.folder = document.plan.shared.get("", {}), document.folder
         self.title.setText(document.name)
         self.status.setText(f"{selected} nodes are selected." if selected else "Select a node to see its settings.")
         self.form.refresh()
@@ -110,7 +111,7 @@ class NodePage(Page):
         self._settings.value, self._settings.inputs = node.operator, plan.wires_into(self.name) if wired else None
         self._settings.operators = {name: each.operator for name, each in plan.flow.nodes.items()}
         self._settings.problems = problems = [each for each in plan.problems if each.node == self.name]
-        self._settings.shared = plan.shared.get("", {})
+        self._settings.shared, self._settings.folder = plan.shared.get("", {}), self._document.folder
         self._general.value = settings_from(NodeSettings, node)
         self.title.setText(self.name)
         self.name_editor.show_name(self.name)

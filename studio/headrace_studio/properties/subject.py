@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from headrace.expressions.checking import row_scope
@@ -30,15 +32,28 @@ class Subject:
     problems: Sequence[Problem] = field(default_factory=list)
     operators: Mapping[str, Operator] = field(default_factory=dict)  # of the whole flow, by name
     shared: Mapping[str, Expression] = field(default_factory=dict)  # the flow's constants and variables
+    folder: Path | None = None  # where the flow's paths start
 
     def scope(self, path: SettingPath) -> Scope | None:
         """None also where a parameter has yet to be filled in, which only the checker does."""
-        if self.inputs is None or not isinstance(self.value, Operator) or "${" in str(value_at(self.value, path)):
+        if self.inputs is None or "${" in str(value_at(self.value, path)):
             return None
+        if not isinstance(self.value, Operator):
+            return self._constant_scope(str(path[1])) if path[0] == "constants" else None
         with sharing(self.shared):
             scope = self.value.scope_among(path, Surroundings(self.inputs, operators=self.operators))
         in_grid = len(path) == 2 and path[0] in ("fields", "group_by")
-        return row_scope(scope, value_at(self.value, path[:1]), str(path[1])) if in_grid else scope
+        if not in_grid:
+            return scope
+        above = takewhile(lambda row: row[0] != path[1], (grid := value_at(self.value, path[:1])).items())
+        return None if any("${" in text for _, text in above) else row_scope(scope, grid, str(path[1]))
+
+    def _constant_scope(self, name: str) -> Scope:
+        above = list(takewhile(name.__ne__, self.value.constants))
+        return Scope(shared={key: each for key, each in self.shared.items() if key in above or key.endswith("()")})
+
+    def schema_names(self) -> list[str]:
+        return [name.removesuffix("()") for name in self.shared if name.endswith("()")]
 
     def field_names(self) -> list[str]:
         """Those of the inputs; for an operator that has none, those that it declares."""

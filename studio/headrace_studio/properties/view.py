@@ -65,7 +65,7 @@ class PropertiesView(QWidget):
         elif not self._suits(page, document):
             self._replace(None)
             self._replace(NodePage(document, self._tabs.get(type(flow.nodes[selection[0]].operator), "")))
-        shown = (self.page, selection, flow.nodes, flow.description, flow.tick, flow.seed)
+        shown = (self.page, selection, flow.nodes, document.plan.stages)
         if self.page and not (self._shown and all(a is b for a, b in zip(shown, self._shown, strict=True))):
             self._shown = shown
             self.page.refresh()

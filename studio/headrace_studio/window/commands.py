@@ -15,6 +15,7 @@ from headrace_studio.canvas.pictures import export_png, export_svg
 from headrace_studio.document.arranging import ACROSS, DOWN
 from headrace_studio.text.page import TextPage
 from headrace_studio.window.dialogs import literal
+from headrace_studio.window.modules import extract_module, open_module, selected_module
 from headrace_studio.window.starting import ask_to_attach
 
 if TYPE_CHECKING:
@@ -42,6 +43,10 @@ class Menu:
 
 def _editing(window: "MainWindow") -> bool:
     return window.workspace.tab is not None
+
+
+def _can_extract(window: "MainWindow") -> object:
+    return _editing(window) and window.tab.canvas.editable and window.tab.canvas.selection.nodes
 
 
 def _has_tables(window: "MainWindow") -> bool:
@@ -165,6 +170,8 @@ EDIT = (
     _canvas("Copy", on.copy, "Ctrl+C", "content-copy", _copyable),
     _canvas("Paste", on.paste, "Ctrl+V", "content-paste"),
     _canvas("Duplicate", on.duplicate, "Ctrl+D", "content-duplicate", _copyable),
+    Command("Extract Module…", extract_module, "Ctrl+Shift+M", "package-variant-closed", _can_extract),
+    Command("Open Module", open_module, when=selected_module),
     _canvas("Delete", on.delete, "Del; Backspace", "trash-can-outline", _anything),
     _canvas("Delete and Rejoin", partial(on.delete, heal=True), "Ctrl+Del; Ctrl+Backspace", when=_nodes(1)),
     None,
@@ -284,6 +291,7 @@ MENUS = (
 TOOLBAR = ("New", "Open…", "Save", None, "Undo", "Redo", None, "Add Node…", "Add Note", "Tidy", "Fit to Window", None)
 ON_SELECTION = (
     *("Edit Selection", "Rename", "Wire To…", "Disable or Enable", "Monitor…", None),
+    *("Extract Module…", "Open Module", None),
     *("Toggle Breakpoint", "Breakpoint Condition…", None),
     *("Cut", "Copy", "Duplicate", None, "Delete", "Delete and Rejoin", None, "Add Node…", "Tidy", "Align"),
 )

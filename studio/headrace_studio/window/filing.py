@@ -118,7 +118,8 @@ class Filing(QObject):
 
     def save_as(self, tab: FlowTab) -> bool:
         finish_typing()
-        if not (path := self._ask_where("Save As", tab.document, suffix := tab.document.suffix, f"Apps (*{suffix})")):
+        suffix = tab.document.suffix
+        if not (path := self.ask_where("Save As", tab.document.name, suffix, f"Apps (*{suffix})")):
             return False
         if self._tab_of(path) not in (None, tab):
             tell(self._workspace, "Not saved", f"{path.name} is open in another tab. Close that first.")
@@ -138,7 +139,7 @@ class Filing(QObject):
 
     def export(self, document: Document, suffix: str, write: Callable[[Plan, Path], None]) -> None:
         kind = suffix.lstrip(".").upper()
-        if path := self._ask_where(f"Export as {kind}", document, suffix, f"{kind} pictures (*{suffix})"):
+        if path := self.ask_where(f"Export as {kind}", document.name, suffix, f"{kind} pictures (*{suffix})"):
             try:
                 write(document.plan, path)
             except HeadraceError as error:
@@ -163,8 +164,8 @@ class Filing(QObject):
         if page := self._workspace.widget(index):
             self.close(page)
 
-    def _ask_where(self, title: str, document: Document, suffix: str, kinds: str) -> Path | None:
-        proposed = self._folder() / f"{document.name}{suffix}"
+    def ask_where(self, title: str, name: str, suffix: str, kinds: str) -> Path | None:
+        proposed = self._folder() / f"{name}{suffix}"
         if not (typed := QFileDialog.getSaveFileName(self._workspace, title, str(proposed), kinds)[0]):
             return None
         path = Path(typed if typed.endswith(suffix) else typed.removesuffix(Path(f"_{suffix}").suffix) + suffix)

@@ -14,6 +14,7 @@ from headrace_studio.document.text_document import TextDocument
 from headrace_studio.text.page import TextPage
 from headrace_studio.widgets.basics import column
 from headrace_studio.window.banner import Banner
+from headrace_studio.window.dependencies import Dependencies
 from headrace_studio.window.dialogs import ask
 
 
@@ -31,7 +32,8 @@ class FlowTab(QWidget):
         self.banner = Banner({"Dismiss": lambda: None})
         self._pages = QStackedWidget()
         self._pages.addWidget(self.page or self.canvas)
-        column(self.banner, self._pages, on=self, spacing=0).setStretch(1, 1)
+        self.dependencies = Dependencies(document)
+        column(self.banner, self.dependencies, self._pages, on=self, spacing=0).setStretch(2, 1)
         self.setFocusProxy(self.page or self.canvas)
         self.storage.changed_outside.connect(self._follow_file)
         self.recovery.failed.connect(self.canvas.said)
@@ -53,6 +55,7 @@ class FlowTab(QWidget):
 
     def release(self) -> None:
         self.storage.close()
+        self.dependencies.stop()
         self.recovery.close()
 
     def _follow_file(self) -> None:

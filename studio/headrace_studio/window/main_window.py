@@ -88,7 +88,7 @@ class MainWindow(QMainWindow):
         welcome.open_requested.connect(self.filing.ask_to_open)
         welcome.gallery_requested.connect(self.show_gallery)
         welcome.sample_chosen.connect(self.load_sample)
-        for chosen in welcome.file_chosen, self.panes.folder.file_chosen:
+        for chosen in welcome.file_chosen, self.panes.folder.file_chosen, self.panes.file_wanted:
             chosen.connect(self.filing.open)
         for said in self.filing.said, self.runner.said:
             said.connect(self.status.say)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMainWindow
 
 from headrace.values.problems import Problem
@@ -26,10 +26,13 @@ from headrace_studio.window.docks import Area, Docks, Stack
 from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.folder_panel import FolderPanel
 from headrace_studio.window.inspection import Inspection
+from headrace_studio.window.modules import module_file
 from headrace_studio.window.workspace import Workspace
 
 
 class Panes(QObject):
+    file_wanted = Signal(object)  # a module's
+
     def __init__(self, window: QMainWindow, workspace: Workspace, session: Session) -> None:
         super().__init__(window)
         self._workspace, self._session = workspace, session
@@ -108,6 +111,9 @@ class Panes(QObject):
             self._canvas.go_to(name)
 
     def _edit(self, name: str) -> None:
+        if (tab := self._workspace.tab) and (path := module_file(tab, name)):
+            self.file_wanted.emit(path)
+            return
         self.docks.bring_up("Properties", focus=True)
         self.properties.reveal(name)
 
@@ -151,4 +157,6 @@ class Panes(QObject):
         if self.inspection.shows_plan:
             self.docks.set_aside(["Palette", "Files", "Properties", "Guide", "Explain", "History"])
         elif isinstance(self._canvas.document, TextDocument):
-            self.docks.set_aside(["Palette", "Files", "Properties", *([] if self.guide.guide else ["Guide", "Explain", "History"])])
+            self.docks.set_aside(
+                ["Palette", "Files", "Properties", *([] if self.guide.guide else ["Guide", "Explain", "History"])]
+            )

@@ -47,6 +47,8 @@ OF_LISTS = {
     "[length(xs), indexof(xs, 3), lastindexof(xs, 3), indexof(xs, 9)]": [4, 0, 3, -1],
     "concat(append(sublist(xs, 2), 0.5), prepend(emptylist(0), i))": [1.0, 3.0, 0.5, 2.0],
     "sort(unique(xs))": [1, 3, None],
+    "sort([tuple(10 as a, 1 as b), tuple(9 as a, 3 as b), tuple(9 as a, 2 as b)])[0].b": 2,
+    "[variance([1, 3]), variancep([1, 3]), stdevp([1, 5, null]), stdev([1])]": [2.0, 1.0, 2.0, None],
     "reverse(range(0, 6, i))": [4, 2, 0],
     "append(nulllist(0), 1)": None,
     "join('-', split('a,,b', ',')) + join(',', xs)": "a--b3,null,1,3",

@@ -107,11 +107,23 @@ EDGES = {
     "interval": [0, -1, 90_000_000, LONGEST, None],
     "bool": [True, False, None],
 }
+UNTYPED_CALLS = {
+    "Maths": [f"hash({type_}0)" for type_ in EDGES],
+    "Errors": [
+        "catchexception(long0 * long1, long(string0), int(double0))",
+        "if bool0 then error(string0) else catchexception(upper(string1), error(string2))",
+    ],
+    "Tuples": [
+        *(f"tuple({type_}0, 1 AS one).{type_}0" for type_ in EDGES),
+        "coalesce_tuples(tuple(long0 AS a, string0), tuple(double0 AS a, string1 AS string0))",
+        "tuple(double0 AS a) == tuple(double1 AS a)",
+        "string(tuple(input.*))",
+    ],
+}
+COMPILED_GROUPS = sorted({function.group for function in FUNCTIONS.values()} - {"Lists"})
 
 
-@pytest.mark.parametrize(
-    "group", [pytest.param(name, marks=pytest.mark.slow) for name in sorted({f.group for f in FUNCTIONS.values()})]
-)
+@pytest.mark.parametrize("group", [pytest.param(name, marks=pytest.mark.slow) for name in COMPILED_GROUPS])
 def test_every_function_gives_the_same_on_both_tiers_at_the_edges(group):
     calls = []
     for function in (function for function in FUNCTIONS.values() if function.group == group):
@@ -121,10 +133,11 @@ def test_every_function_gives_the_same_on_both_tiers_at_the_edges(group):
                 for part in signature[signature.index("(", 1) + 1 : signature.index(")")].split(", ")
                 if part
             ]
-            if all(type_ in EDGES for type_ in parameters):
+            if all(type_ in EDGES for type_ in parameters) and function.name != "error":
                 names = [f"{type_}{number}" for number, type_ in enumerate(parameters)]
                 infix = f" {function.name} ".join(names if names[1:] else ["", *names])
                 calls.append(infix if function.is_operator else f"{function.name}({', '.join(names)})")
+    calls += UNTYPED_CALLS.get(group, [])
     width = 4
     schema = {f"{type_}{number}": type_ for type_ in EDGES for number in range(width)}
     chance = random.Random(0)

@@ -44,7 +44,8 @@ LISTS = {
 }
 WINDOWS = {
     "panes": "W: {type: aggregate, from: In, dimensions: {D: {type: tuple, size: 5, advance: 1, partial: true}}, %s}",
-    "relation": "L: {type: window, from: In, by: rows, size: 5}\nW: {type: relation_aggregate, from: L, emits: inserted, %s}",
+    "relation": "L: {type: window, from: In, by: rows, size: 5}\n"
+    "W: {type: relation_aggregate, from: L, emits: inserted, %s}",
 }
 
 

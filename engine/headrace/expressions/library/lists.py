@@ -3,7 +3,8 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
-from itertools import chain
+from functools import partial
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from headrace.expressions.functions import FUNCTIONS, Library, calling, converted, fits, literal
@@ -12,7 +13,7 @@ from headrace.expressions.library.logic import shared_type
 from headrace.expressions.library.text import check_length
 from headrace.expressions.scope import Expression
 from headrace.values.cells import to_text
-from headrace.values.composites import bounded, check_count, sort_key
+from headrace.values.composites import bounded, check_count, sort_key, unpack
 from headrace.values.problems import plural
 from headrace.values.types import BOOL, DOUBLE, INT, LONG, LONG_MAX, LONG_MIN, NULL, STRING, Type, common_type, list_of
 
@@ -121,11 +122,19 @@ def _sublist(items: Items, start: int, stop: int | None = None) -> Items:
     return items[start:stop]
 
 
-@_on_list(
-    "sort(items: list)", "In ascending order, nulls last.", lambda each: list_of(each) if each.is_ordered else None
-)
-def _sort(items: Items) -> Items:
-    return tuple(sorted(items, key=sort_key))
+@lists.special("sort(items: list)", "In ascending order, nulls last. Tuples go by their fields in turn.")
+def _sort(arguments: Sequence[Expression]) -> Expression | None:
+    if len(arguments) != 1 or not (element := arguments[0].type.element):
+        return None
+    key = partial(_order_of, type_=element)
+    return calling(lambda items: tuple(sorted(items, key=key)), arguments, arguments[0].type)
+
+
+def _order_of(raw: Any, type_: Type) -> Any:
+    if raw is None or not type_.is_composite:
+        return sort_key(raw)
+    parts = zip(raw, repeat(type_.element)) if type_.element else zip(unpack(raw, type_), type_.parts, strict=True)
+    return 0, tuple(_order_of(*part) for part in parts)
 
 
 @_on_list("unique(items: list)", "Only the first of equal elements.", list_of)
@@ -221,6 +230,12 @@ def _mean(numbers: Items) -> float:
     return float((_total if type(numbers[0]) is float else sum)(numbers) / len(numbers))
 
 
+def _spread(numbers: Items, spare: int, power: float) -> float | None:
+    mean = _mean(numbers)
+    squares = _total(tuple((number - mean) * (number - mean) for number in numbers))
+    return float((squares / (len(numbers) - spare)) ** power) if len(numbers) > spare else None
+
+
 def _statistic(name: str, word: str, result: Callable[[Type], Type | None], of_known: Callable[[Items], Any]) -> None:
     @_on_list(f"{name}(items: list)", f"The {word} of the elements that are not null.", result)
     def statistic(items: Items) -> Any:
@@ -234,3 +249,10 @@ _statistic("avg", "mean", lambda each: DOUBLE if each.is_number else None, _mean
 _statistic("median", "median", lambda each: DOUBLE if each.is_number else None, lambda x: float(statistics.median(x)))
 _statistic("min", "least", lambda each: each if each.is_ordered else None, min)
 _statistic("max", "greatest", lambda each: each if each.is_ordered else None, max)
+for name, word, spare, power in (
+    ("variance", "sample variance", 1, 1),
+    ("variancep", "population variance", 0, 1),
+    ("stdev", "sample standard deviation", 1, 0.5),
+    ("stdevp", "population standard deviation", 0, 0.5),
+):
+    _statistic(name, word, lambda each: DOUBLE if each.is_number else None, partial(_spread, spare=spare, power=power))

@@ -36,7 +36,9 @@ class Policy:
             radio.setAccessibleName(radio.text())
         self.on.clicked.connect(self._switch_on)
 
-    def refresh(self) -> None:
+    def refresh(self, shown: bool) -> None:
+        if section := self.off.parentWidget():
+            section.setVisible(shown or bool(self.editor.place.value))
         (self.on if self.editor.place.value else self.off).setChecked(True)
 
     def _switch_on(self) -> None:
@@ -167,6 +169,8 @@ class DimensionDialog(QDialog):
             emit = dimension.emit if was_tested == (dimension.type == "predicate") else ""
             field = dimension.field or (self._likely_field() if dimension.type == "field" else "")
             self._place.set(replace(dimension, emit=emit, field=field))
+        elif change.path[-1] == "calendar" and dimension.calendar != "none":
+            self._place.set(replace(dimension, advance="", size="", offset="", partial=False))
         else:
             self._refresh()
 
@@ -207,12 +211,16 @@ class DimensionDialog(QDialog):
         hidden, shown = pages if dimension.type == "predicate" else reversed(pages)
         hidden.hide()  # first, or the dialog grows to hold both
         shown.show()
+        timed = dimension.type == "time" or (dimension.field in schema and schema[dimension.field].is_time)
+        idle = _without_effect(dimension, dimension.type == "time" or schema.get(dimension.field) == TIMESTAMP)
         for name, editor, line in self._editors:
-            line.setVisible(_SETTINGS[name].applies(dimension) or getattr(dimension, name) != _SETTINGS[name].default)
+            line.setVisible(
+                (_SETTINGS[name].applies(dimension) and name not in idle)
+                or getattr(dimension, name) != _SETTINGS[name].default
+            )
             editor.refresh()
         for policy in self._policies:
-            policy.refresh()
-        timed = dimension.type == "time" or (dimension.field in schema and schema[dimension.field].is_time)
+            policy.refresh(shown=policy.editor.objectName() not in idle)
         unit = "tuples" if dimension.type == "tuple" else f"in the units of {dimension.field or 'the field'}"
         self._unit.setText(f"Amounts are {'seconds, or text such as 5 min' if timed else unit}.")
         fault = self._name_fault()
@@ -235,6 +243,12 @@ class DimensionDialog(QDialog):
             shown = Preview(caption=f"{capitalised(str(error))}.")
         self.strip.show_preview(shown)
         self._caption.setText(f"{shown.caption} {_LEGEND}" if shown.labels else " ")
+
+
+def _without_effect(dimension: Dimension, has_dates: bool) -> tuple[str, ...]:
+    if dimension.calendar != "none":
+        return "advance", "size", "offset", "partial"
+    return () if has_dates else ("calendar",)
 
 
 def _is_flag(name: str) -> bool:
