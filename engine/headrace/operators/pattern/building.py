@@ -208,9 +208,10 @@ class _Builder:
 
 
 def _status(machine: Machine, matcher: Matcher) -> Status:
-    held, absences = machine.get(matcher.waiting.attempts, "held"), machine.get(matcher.waiting.absences, "count")
-    absences += machine.get(matcher.windows, "count") if matcher.closing else 0
+    held = machine.get(matcher.waiting.attempts, "held")
+    agendas = [matcher.waiting.absences, *([matcher.windows] if matcher.closing else [])]
+    absences = any(machine.get(agenda, "soonest") for agenda in agendas)
     if not held and not matcher.partitioned:
         return Status(0, "over: without `every`, it is tried once")
-    waits = f", {absences:,} of them waiting out an absence" if absences else ""
-    return Status(held, f"{plural(held, 'attempt')} open{waits}", unfinished=bool(absences))
+    waits = ", waiting out an absence" if absences else ""
+    return Status(held, f"{plural(held, 'attempt')} open{waits}", unfinished=absences)
