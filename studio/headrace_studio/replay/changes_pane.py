@@ -93,7 +93,7 @@ class ChangesPane(QWidget):
         self.clear()
         if not (entries := rerun.history.recording.entries) and not rerun.preview:
             return
-        found, tally = rerun.differences, Counter(each.kind for each in rerun.differences)
+        found, tally = rerun.differences, Counter[str](each.kind for each in rerun.differences)
         text = ", ".join(f"{tally[kind]:,} {kind}" for kind in _INKS if tally[kind]) or "no row changed"
         text = f"Replayed {plural(entries, 'input')}: {text}{', among the latest rows' if rerun.partial else ''}"
         if rerun.preview:

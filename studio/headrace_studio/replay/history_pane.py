@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from headrace.hosts.driving import describe_time
 from headrace.hosts.inspection.journeys import Journey
 from headrace.hosts.inspection.recording import Recording
 from headrace.values.problems import HeadraceError, shorten
+from headrace.values.times import describe_time
 from headrace_studio.replay.entry_dialog import EntryDialog
 from headrace_studio.replay.errands import Errands
 from headrace_studio.replay.questions import Questions

@@ -125,7 +125,8 @@ class TimelineView(QAbstractScrollArea):
         if found := self._dot_at(point):
             hop = trace.hop(link := int(lane.links[found[1]]))
             late = trace.refusals.get((self.timeline.node, link), "late" if lane.late[found[1]] else "")
-            return f"Tuple {hop.entry:,}: {values_text(trace.plan.wire(hop.source), hop.values, named=True)}\n{late}".strip()
+            fields = values_text(trace.plan.wire(hop.source), hop.values, named=True)
+            return f"Tuple {hop.entry:,}: {fields}\n{late}".strip()
         if point.x() > drawing.plot.right():
             bars = [bar for bar in lane.bars if bar.open]
         else:

@@ -1,5 +1,6 @@
 """Looking into a wire, or back to an earlier moment. Both replay the history, and cost the running flow nothing."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from headrace_studio.running.results import Arrivals, Results
 from headrace_studio.running.rows import OutputRow, part_of
 
 ROWS_SHOWN = 100
+_PEEKING_SHARE = 0.1  # of the window's time
 _ENTRIES_REPLAYED = 200_000  # for the rows that came out before a moment
 
 
@@ -64,19 +66,26 @@ class Peeks:
 
     def __init__(self) -> None:
         self._replayer: Replayer | None = None
-        self._last: tuple[object, list[OutputRow]] = (None, [])
+        self._last: tuple[object, object] = None, None
+        self._rows: list[OutputRow] = []
+        self._rested = 0.0
 
-    def latest(self, recording: Recording, source: Source) -> list[OutputRow]:
+    def latest(self, recording: Recording, source: Source, *, busy: bool) -> list[OutputRow]:
+        """While the flow is `busy`, the dearer a look is, the longer the last one serves."""
+        if busy and source == self._last[1] and time.monotonic() < self._rested:
+            return self._rows
         if not self._replayer or self._replayer.plan is not recording.plan:
             self.close()
             self._replayer = Replayer(recording.plan)
-        if (key := (recording, source)) != self._last[0]:
+        if (recording, source) != self._last:
+            began = time.monotonic()
             try:
                 hops = latest_on(self._replayer, recording, source, ROWS_SHOWN)
             except TraceTooLong:
                 hops = []
-            self._last = key, [OutputRow(h.link, str(source), h.time, h.sign, h.values, h.entry) for h in hops]
-        return self._last[1]
+            self._last, self._rested = (recording, source), began + (time.monotonic() - began) / _PEEKING_SHARE
+            self._rows = [OutputRow(h.link, str(source), h.time, h.sign, h.values, h.entry) for h in hops]
+        return self._rows
 
     def close(self) -> None:
         if self._replayer:

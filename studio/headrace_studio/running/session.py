@@ -245,7 +245,7 @@ class Session(QObject):
         """The latest rows on a wire, oldest first. `plan.wire(source)` has their schema."""
         if not (recording := self.recording) or (source.node, source.port) not in self.counts:
             return []
-        return self._peeks.latest(recording, source)
+        return self._peeks.latest(recording, source, busy=self.busy)
 
     def view_table(self, node: str) -> TableView:
         """From any thread, since a database may be slow. Raises `HeadraceError`."""
@@ -273,7 +273,12 @@ class Session(QObject):
             driver.time_of(stream, raws)
         elif not self.virtual and at is not None:
             raise BadRow({"": "only a virtual clock can be set"})
-        self._do(lambda driver: (driver.poll(), driver.send_raw(stream, raws, sign, at)))  # so that it has its time
+
+        def send(driver: Driver) -> None:
+            driver.poll()  # so that the history has its time, even where the flow has no use for one
+            driver.send_raw(stream, raws, sign, at)
+
+        self._do(send)
 
     def play(self, player: Player) -> None:
         """Beside any others. The session closes it."""

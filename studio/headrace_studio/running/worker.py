@@ -193,7 +193,7 @@ class Worker(threading.Thread):
         del self.anatomy
         old.close()
         if not (old.virtual or self._ended) and keeps_clock(old.plan, rerun.plan):
-            self.driver.use_wall_clock()
+            self.driver.virtual = False
         self._take_reading()
 
     def _sample(self) -> float | None:

@@ -23,7 +23,7 @@ class WirePeek(QFrame):
         self.setProperty("role", "card")
         self._canvas, self._inlet, self._session = canvas, inlet, session
         self._source = canvas.diagram.wires[inlet].source
-        self._count = -1
+        self._seen: object = None
         self._title = ElidedLabel(role="heading")
         self.table = LogTable("Latest rows", ROWS_SHOWN)
         self.table.hint.setText("Nothing has passed along this wire yet.")
@@ -46,8 +46,8 @@ class WirePeek(QFrame):
     def _refresh(self) -> None:
         session, source = self._session, self._source
         count = session.counts.get((source.node, source.port), 0)
-        if session.plan and count != self._count:
-            self._count = count
+        if session.plan and (count, session.busy) != self._seen:
+            self._seen = count, session.busy
             self._title.setText(f"{plural(count, 'row')} from {source}")
             self.table.show_rows(field_columns(session.plan.wire(source)), session.recent(source), count)
             self.table.scrollToBottom()

@@ -8,11 +8,10 @@ import numpy as np
 
 from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
-from headrace.hosts.driving import describe_time
 from headrace.hosts.inspection.lineage import Lineage, lineage_of
 from headrace.hosts.inspection.recording import Recording
 from headrace.hosts.inspection.replaying import Replayer
-from headrace.hosts.inspection.trace import Hop, Trace
+from headrace.hosts.inspection.trace import Hop, Tap, Trace
 from headrace.kernel.code import TraceTooLong
 from headrace.kernel.links import FINISH, START, STEP_END
 from headrace.kernel.stories import Telling
@@ -23,6 +22,7 @@ from headrace.operators.scales import Scale
 from headrace.runtime.batches import Integers
 from headrace.values.cells import to_brief_text
 from headrace.values.problems import HeadraceError, plural
+from headrace.values.times import describe_time
 from headrace.values.types import Type
 from headrace.values.wires import MINUS, RESET
 
@@ -96,7 +96,7 @@ def output_sources(plan: Plan) -> dict[str, Source]:
 
 
 def _link_of(trace: Trace, output: str, order: int) -> int:
-    places = np.flatnonzero(trace.taps[output].links == order) if output in trace.taps else ()
+    places = np.flatnonzero(trace.taps.get(output, Tap([])).links == order)
     if not len(places):
         raise HeadraceError("this row is not in the history: the input that gave it was stopped part of the way")
     tap = trace.on(output_sources(trace.plan)[output])

@@ -1,7 +1,9 @@
 """Following a trace's links: back from a row to all that lies behind it, and on from a tuple to all that it reached."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +19,14 @@ class Lineage:
     vague: set[str] = field(default_factory=set)  # nodes that do not say, so that all they had received is counted
 
 
+def _views(*columns: Any) -> list[Sequence[int]]:
+    """Much quicker than arrays to read one item of."""
+    return list(map(memoryview, columns))
+
+
 def lineage_of(trace: Trace, link: int) -> Lineage:
-    kinds, firsts, seconds = (memoryview(column) for column in (trace.kinds, trace.firsts, trace.seconds))  # type: ignore[arg-type]
-    wires, seen = memoryview(trace.wires), bytearray(len(kinds))
+    kinds, firsts, seconds, wires = _views(trace.kinds, trace.firsts, trace.seconds, trace.wires)
+    seen = bytearray(len(kinds))
     holders = [s.node if s.node in trace.stories and trace.plan.sources[s.node] else "" for s in trace.sources]
     found, waiting, swept = Lineage(np.empty(0, np.int64)), [link], dict[str, int]()
     while waiting:
@@ -47,7 +54,7 @@ def lineage_of(trace: Trace, link: int) -> Lineage:
 
 def _members(trace: Trace, link: int, size: int) -> tuple[list[int], bool]:
     """The rows that a summary holds, newest first, and whether it goes back beyond the trace."""
-    kinds, firsts, seconds, marks = map(memoryview, (trace.kinds, trace.firsts, trace.seconds, trace.marks))  # type: ignore[arg-type]
+    kinds, firsts, seconds, marks = _views(trace.kinds, trace.firsts, trace.seconds, trace.marks)
     members, unknown, waiting, gone = list[int](), False, [link], Counter[int]()
     while waiting and len(members) != size:
         if (link := waiting.pop()) <= 0:

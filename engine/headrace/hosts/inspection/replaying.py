@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from headrace.flow.checking import Plan
 from headrace.hosts.durable.encoding import Move
-from headrace.hosts.inspection.recording import Recording
+from headrace.hosts.inspection.recording import Recording, Stretch
 from headrace.hosts.inspection.trace import Tap, Trace
 from headrace.kernel.program import Snapshot, Status
 from headrace.runtime.application import Application
@@ -19,6 +19,7 @@ from headrace.runtime.compilation import Compilation, CompilerFailed
 from headrace.runtime.tiers import WORTH_COMPILING
 
 _WORTH_WAITING = 100_000  # entries, which the Python tier would not finish before the compiler
+_WAYPOINT_BEHIND = 2**17  # entries
 _LINK_COLUMNS = ("kinds", "firsts", "seconds", "marks", "earliest")
 
 
@@ -71,6 +72,7 @@ class Replayer:
 
     def __init__(self, plan: Plan, pause: Callable[[], None] = lambda: None) -> None:
         self.plan, self.pause = plan, pause
+        self._waypoint: tuple[object, int, Snapshot] = None, 0, {}  # the checkpoint it came from, its entry, its state
 
     @cached_property
     def _plain(self) -> _Copy:
@@ -118,15 +120,25 @@ class Replayer:
         after, start = max(after, recording.forgotten), recording.checkpoint(after)
         until = None if until is None or until >= recording.entries else until
         length = (recording.entries if until is None else until) - after
-        if length >= WORTH_COMPILING // 2:
-            self.prepare(recording, wait=length >= _WORTH_WAITING)
+        self.prepare(recording, wait=length >= _WORTH_WAITING)
         if after - start.after <= (0 if exactly else length // 4):
             after, before = start.after, start.before and start.before()
         else:
-            self.moment(recording, after)
+            self.moment(self._with_waypoint(recording, after), after)
             before = self._plain.app.snapshot()
         self._traced.restore(before)
         return self._follow(recording.moves(after, until), after, until is None)
+
+    def _with_waypoint(self, recording: Recording, entry: int) -> Recording:
+        """Questions come in runs about one place, so a state somewhat before it is kept, to save the long way there."""
+        start, (base, place, state) = recording.checkpoint(entry), self._waypoint
+        if base is not start.moves or not place <= entry <= place + 2 * _WAYPOINT_BEHIND:
+            if (place := entry - _WAYPOINT_BEHIND) <= start.after:
+                return recording
+            self.moment(recording, place)
+            self._waypoint = _, _, state = start.moves, place, self._plain.app.snapshot()
+        moves = partial(recording.moves, place, entry)
+        return Recording(self.plan, [Stretch(place, entry - place, 0, lambda: list(moves()), lambda: state)])
 
     def _follow(self, moves: Iterable[Move], after: int, to_end: bool) -> Trace:
         copy, parts, refusals = self._traced, defaultdict(list), {}

@@ -3,10 +3,12 @@
 import tempfile
 import threading
 import weakref
+from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -14,7 +16,9 @@ from headrace.hosts.durable.encoding import Move, decode_move, decode_snapshot, 
 from headrace.kernel.program import Snapshot
 from headrace.runtime.compilation import cache_folder
 
+T = TypeVar("T")
 _VOLUME_BYTES = 2**27
+_MOST_WAITING = 16
 
 
 class _Volume:
@@ -39,28 +43,53 @@ class _Volume:
             return msgspec.msgpack.decode(self._file.read(size))
 
 
+class _Kept(Generic[T]):
+    """Call it for the thing, which it holds only until that is on disk."""
+
+    def __init__(self, thing: T) -> None:
+        self.fetch: Callable[[], T] = lambda: thing
+
+    def __call__(self) -> T:
+        return self.fetch()
+
+
 class Spool:
-    """Each `keep` gives a function that fetches the thing back, on any thread. Raises `OSError`."""
+    """A thread of its own does the writing. Each `keep` raises `OSError` if an earlier one could not be written."""
 
     def __init__(self) -> None:
         self.written = 0  # bytes
         self._volume: _Volume | None = None
         self._encoder, self._buffer = msgspec.msgpack.Encoder(), bytearray()
+        self._writer = ThreadPoolExecutor(1, "headrace-spool")
+        self._writing: deque[Future[None]] = deque()
 
     def keep_moves(self, moves: Sequence[Move]) -> Callable[[], Sequence[Move]]:
-        fetch = self._keep([(encode_move(*move), _refusals(move)) for move in moves])
-        return lambda: [_with_refusals(decode_move(*move), refusals) for move, refusals in fetch()]
+        return self._keep(moves, _encode_moves, _decode_moves)
 
     def keep_snapshot(self, snapshot: Snapshot) -> Callable[[], Snapshot]:
-        fetch = self._keep(encode_snapshot(snapshot))
-        return lambda: decode_snapshot(fetch())
+        return self._keep(snapshot, encode_snapshot, decode_snapshot)
 
-    def _keep(self, data: Any) -> Callable[[], Any]:
+    def _keep(self, thing: T, encode: Callable[[T], Any], decode: Callable[[Any], T]) -> Callable[[], T]:
+        while self._writing and (self._writing[0].done() or len(self._writing) >= _MOST_WAITING):
+            self._writing.popleft().result()
+        self._writing.append(self._writer.submit(self._write, kept := _Kept(thing), encode, decode))
+        return kept
+
+    def _write(self, kept: _Kept[T], encode: Callable[[T], Any], decode: Callable[[Any], T]) -> None:
         if not self._volume or self._volume.size > _VOLUME_BYTES:
             self._volume = _Volume()
-        self._encoder.encode_into(data, self._buffer)
+        self._encoder.encode_into(encode(kept()), self._buffer)
+        read = self._volume.append(self._buffer)
+        kept.fetch = lambda: decode(read())
         self.written += len(self._buffer)
-        return self._volume.append(self._buffer)
+
+
+def _encode_moves(moves: Sequence[Move]) -> list[Any]:
+    return [(encode_move(*move), _refusals(move)) for move in moves]
+
+
+def _decode_moves(data: Sequence[Any]) -> Sequence[Move]:
+    return [_with_refusals(decode_move(*move), refusals) for move, refusals in data]
 
 
 def _refusals(move: Move) -> list[Any]:

@@ -1,7 +1,7 @@
 """Going through a recording one row at a time, and finding where a breakpoint is next met."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from headrace.operators.filter import Filter
 from headrace.operators.input import Input
 from headrace.operators.output import Output
 from headrace.runtime.application import Application
-from headrace.runtime.batches import Batch, Emitted, Integers
+from headrace.runtime.batches import Batch, Emitted
 from headrace.values.problems import HeadraceError
 from headrace.values.wires import RESET, Wire
 
@@ -64,7 +64,7 @@ def next_break(
     return None
 
 
-def _meeting(trace: Trace, source: Source, condition: str) -> Integers:
+def _meeting(trace: Trace, source: Source, condition: str) -> Any:
     tap, wire = trace.on(source), trace.plan.wire(source)
     if not (condition.strip() and tap):
         return tap.links[tap.signs != RESET]

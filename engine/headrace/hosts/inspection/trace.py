@@ -115,7 +115,7 @@ class Trace:
 
     def hops(self, links: Any) -> list[Hop]:
         """In the order that they happened."""
-        links, found = np.asarray(links, np.int64), []
+        links, found = np.asarray(links, np.int64), list[Hop]()
         for wire in np.unique(self.wires[links]).tolist():
             tap, own = self.on(source := self.sources[wire]), links[self.wires[links] == wire]
             places = np.searchsorted(tap.links, own)
