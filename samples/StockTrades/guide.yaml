@@ -5,7 +5,7 @@ about: >-
   The outputs are relations. Choose one in Application Output and show its Contents to see it as a live table.
   The trades' own times drive the clock, so a day takes no waiting.
   Board keeps the last three totals in a global table, stock_totals in StockTrades.sqlite, which the Tables pane shows.
-  It outlives Stop, and the next Run continues. To take these steps again, choose Run from a Fresh Start.
+  It outlives Stop, and the next Run continues. Taking step 1 again offers a fresh start.
 steps:
   - say: The first trade makes the first total.
     stream: Trades

@@ -33,10 +33,10 @@ def main() -> int:
     application = QApplication(sys.argv[:1])
     qInstallMessageHandler(None)
 
-    from headrace_studio.window.main_window import show_window
+    from headrace_studio.window.main_window import report_exception, show_window
 
     window = show_window(paths)
-    sys.excepthook = window.rescue.report_exception
+    sys.excepthook = report_exception
     signal.signal(signal.SIGINT, lambda *_: window.rescue.leave_at_once())
     pulse = QTimer(application)  # Python sees a signal only while it runs
     pulse.timeout.connect(lambda: None)

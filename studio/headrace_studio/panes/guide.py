@@ -53,6 +53,7 @@ def _action(step: Step) -> str:
 
 class GuidePane(QWidget):
     run_requested = Signal()  # a step needs the flow to be running
+    restart_requested = Signal()  # the first step needs a run that holds nothing yet
     play_requested = Signal()
 
     def __init__(self, session: Session, manual_input: ManualInput) -> None:
@@ -63,6 +64,8 @@ class GuidePane(QWidget):
         self.cards: list[StepCard] = []
         self.done = 0
         self._session, self._manual_input = session, manual_input
+        self._app: Path | None = None
+        self._running_app: Path | None = None  # whose guide was on show when the run began
         self._area = scrolling()
         self._message = label(role="error", wrap=True)
         self._message.setContentsMargins(8, 4, 8, 4)
@@ -77,6 +80,7 @@ class GuidePane(QWidget):
         self.show_guide_beside(document.path if document else None)
 
     def show_guide_beside(self, app: Path | None) -> None:
+        self._app = app
         try:
             self.set_guide(guide_beside(app) if app else None)
         except HeadraceError as error:
@@ -106,12 +110,9 @@ class GuidePane(QWidget):
 
     def perform(self, number: int) -> None:
         step, session = self._steps[number], self._session
-        if not session.running:
-            self.run_requested.emit()
-        if not session.accepting:
-            say(self._message, "The input has ended. Stop, then run again." if session.running else "Press Run first.")
+        say(self._message, obstacle := self._get_ready_for(number))
+        if obstacle:
             return
-        say(self._message, "")
         if any(each.advance for each in self._steps):
             session.use_virtual_clock()
         if step.row:
@@ -126,11 +127,31 @@ class GuidePane(QWidget):
         else:
             self._reach(number + 1)
 
+    def _get_ready_for(self, number: int) -> str:
+        """It gives what still stands in the way."""
+        if not self._runs_here:
+            self.run_requested.emit()
+        if not self._runs_here:
+            return "Press Run first."
+        if number == 0 and self._is_under_way:
+            self.restart_requested.emit()
+            return "The steps need a fresh start." if self._is_under_way else ""
+        return "" if self._session.accepting else "The input has ended. Step 1 starts over."
+
+    @property
+    def _runs_here(self) -> bool:
+        return self._session.running and self._running_app == self._app
+
+    @property
+    def _is_under_way(self) -> bool:
+        return bool(self.done) or self._session.continues or not self._session.accepting
+
     @property
     def _steps(self) -> tuple[Step, ...]:
         return self.guide.steps if self.guide else ()
 
     def _restart(self) -> None:
+        self._running_app = self._app
         say(self._message, "")
         self._reach(0)
 

@@ -9,6 +9,7 @@ from headrace.connectors.rows import BadRow
 from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
 from headrace.hosts.driving import Driver, wall_time
+from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.viewing import TableView
 from headrace.hosts.inspection.history import History
@@ -189,6 +190,17 @@ class Session(QObject):
     def steerable(self) -> bool:
         """Whether the clock can be moved, and the input ended."""
         return self.accepting and not self.attached
+
+    @property
+    def durable(self) -> bool:
+        """Whether its state outlives Stop."""
+        return bool(self._worker and isinstance(driver := self._worker.driver, DurableDriver) and driver.durable)
+
+    @property
+    def continues(self) -> bool:
+        """Whether it began with the state that an earlier run left."""
+        driver = self._worker and self._worker.driver
+        return bool(isinstance(driver, DurableDriver) and driver.ledger and driver.ledger.resumed)
 
     @property
     def needs_clock(self) -> bool:

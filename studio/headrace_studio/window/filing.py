@@ -94,7 +94,8 @@ class Filing(QObject):
 
     def _is_untouched(self, copy: Path, sample: Sample) -> bool:
         tab = self._tab_of(copy.resolve())
-        return not (tab and tab.document.modified) and copy.read_bytes() == sample.app.read_bytes()
+        holds_state = any(copy.parent.glob("*.state"))  # from which a run would continue
+        return not (holds_state or (tab and tab.document.modified)) and copy.read_bytes() == sample.app.read_bytes()
 
     def restore(self, orphan: Orphan) -> None:
         """As an edit to its file, if that still opens, so that Undo shows what was last saved."""

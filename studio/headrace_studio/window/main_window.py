@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from types import TracebackType
 from typing import get_args
 
 from PySide6.QtCore import QByteArray, QSize, Qt
@@ -28,6 +29,7 @@ from headrace_studio.window.panes import Panes
 from headrace_studio.window.replaying import Replaying
 from headrace_studio.window.rescue import Rescue
 from headrace_studio.window.run_control import RunControl
+from headrace_studio.window.starting import finish_preparing
 from headrace_studio.window.welcome import application_icon
 from headrace_studio.window.workspace import Workspace
 
@@ -43,6 +45,8 @@ def show_window(paths: Sequence[Path]) -> "MainWindow":
     mode = preferences().value("theme")
     theme.apply(next((each for each in get_args(theme.Mode) if each == mode), "system"))
     _open_windows.add(window := MainWindow())
+    if sys.excepthook is sys.__excepthook__:  # a program that has a handler of its own keeps it
+        sys.excepthook = report_exception
     for path in paths:
         window.filing.open(path)
     if not window.workspace.tabs:
@@ -50,6 +54,12 @@ def show_window(paths: Sequence[Path]) -> "MainWindow":
     window.show()
     window.activateWindow()
     return window
+
+
+def report_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """In a dialog, for as long as a window is open."""
+    window = next(iter(_open_windows), None)
+    (window.rescue.report_exception if window else sys.__excepthook__)(kind, error, trace)
 
 
 class MainWindow(QMainWindow):
@@ -155,6 +165,7 @@ class MainWindow(QMainWindow):
             return
         self.session.close()
         self.panes.replay.errands.close()
+        finish_preparing()
         preferences().setValue("window/geometry", self.saveGeometry())
         self.panes.docks.save()
         self.rescue.release()

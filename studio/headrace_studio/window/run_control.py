@@ -36,6 +36,7 @@ class RunControl(QObject):
         session.failed.connect(self._report_failure)
         session.recorded.connect(self.said)
         panes.guide.run_requested.connect(self.run)
+        panes.guide.restart_requested.connect(self._start_over)
         panes.feeds.run_requested.connect(self.run)
         panes.feeds.said.connect(self.said)
 
@@ -83,6 +84,9 @@ class RunControl(QObject):
         self._panes.bring_up_for_run("Tables" if table_nodes(plan) and not plan.outputs else "Application Output")
         self.said.emit("")
         self.changed.emit()
+
+    def _start_over(self) -> None:
+        self.run(fresh=self._session.durable)
 
     def _is_edited(self) -> bool:
         plan = self._session.plan

@@ -22,13 +22,20 @@ if TYPE_CHECKING:
     from headrace_studio.window.main_window import MainWindow
 
 _TABLES = "headrace.hosts.durable.tables"
+_IMPORTER = "headrace-import"
 _DISCARDS = "A fresh start discards the saved windows and empties the flow's global tables."
 
 
 def prepare_for(document: Document) -> None:
     """The database library takes longer to import than Run may, so a flow with tables has it done beforehand."""
     if _TABLES not in sys.modules and table_nodes(document.plan):
-        threading.Thread(target=import_module, args=(_TABLES,), name="headrace-import").start()
+        threading.Thread(target=import_module, args=(_TABLES,), name=_IMPORTER).start()
+
+
+def finish_preparing() -> None:
+    for thread in threading.enumerate():
+        if thread.name == _IMPORTER:
+            thread.join()
 
 
 def start_run(session: Session, document: Document, parent: QWidget, fresh: bool = False) -> bool:

@@ -11,6 +11,7 @@ from headrace.values.problems import HeadraceError
 from headrace_studio.document.opening import open_document
 from headrace_studio.panes.guide import GuidePane
 from headrace_studio.panes.manual_input import ManualInput
+from headrace_studio.window.starting import start_run
 from tests.studio.flows import click, settle, shown
 
 every_sample = pytest.mark.parametrize("each", samples(), ids=lambda each: each.name)
@@ -21,7 +22,7 @@ def opened(qtbot, session, app):
     guide = shown(qtbot, GuidePane(session, form))
     form.set_document(document)
     guide.set_document(document)
-    guide.run_requested.connect(lambda: session.start(document.plan))
+    guide.run_requested.connect(lambda: start_run(session, document, guide))
     return guide, form
 
 

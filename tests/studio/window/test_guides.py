@@ -1,0 +1,52 @@
+from headrace.samples import sample
+from tests.studio.flows import settle
+
+
+def follow(hands, cards):
+    """How many rows the steps give."""
+    session, arrivals = hands.window.session, []
+    session.arrived.connect(arrivals.append)
+    for card in cards:
+        hands.click(hands.scrolled_to(card.do))
+        settle(session)
+    assert not any(each.rejections for each in arrivals)
+    return sum(len(each.rows) for each in arrivals)
+
+
+def promised(name):
+    return sum(len(rows) for step in sample(name).guide.steps for rows in step.expect.values())
+
+
+def test_the_first_step_starts_the_run_over(studio):
+    hands = studio()
+    hands.window.load_sample(sample("AggregateByTime"))
+    cards = hands.window.panes.guide.cards
+    assert follow(hands, cards) == follow(hands, cards) == promised("AggregateByTime")
+
+
+def test_a_step_runs_its_own_sample_in_place_of_another(studio):
+    hands = studio()
+    hands.window.load_sample(sample("AggregateByTuple"), run=True)
+    hands.window.load_sample(sample("AggregateByDim"))
+    assert follow(hands, hands.window.panes.guide.cards) == promised("AggregateByDim")
+
+
+def test_saved_state_is_discarded_only_with_leave(studio):
+    hands = studio()
+    hands.window.load_sample(sample("StockTrades"), run=True)
+    first, *rest = hands.window.panes.guide.cards
+    assert follow(hands, [first, *rest]) == promised("StockTrades")
+    hands.press("F9")
+    with hands.answering("Cancel"):
+        assert follow(hands, [first]) == 0
+    assert hands.window.session.continues
+    with hands.answering("Start Fresh"):
+        rows = follow(hands, [first])
+    assert rows + follow(hands, rest) == promised("StockTrades")
+
+
+def test_the_gallery_runs_a_sample_with_a_global_table_from_the_start_each_time(studio):
+    hands = studio()
+    for _ in range(2):
+        hands.window.load_sample(sample("StockTrades"), run=True)
+        assert follow(hands, hands.window.panes.guide.cards) == promised("StockTrades")
