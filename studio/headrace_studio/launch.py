@@ -43,5 +43,5 @@ def main() -> int:
     pulse.start(500)
     gc.freeze()  # what is loaded stays, and walking it would make each full collection a visible pause
     status = application.exec()
-    window.session.stop()
+    window.session.close()
     return status

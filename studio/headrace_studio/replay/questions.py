@@ -30,6 +30,7 @@ class Questions(QObject):
         self._session, self._errands = session, errands
         self._seen: Recording | None = None
         self._prepared = False
+        self._rows = 0  # on the busiest wire, at the last poll
         session.renewed.connect(self._start_again)
         session.polled.connect(self._keep_up)
 
@@ -92,11 +93,9 @@ class Questions(QObject):
 
     def _keep_up(self) -> None:
         session, errands = self._session, self._errands
-        if (
-            not self._prepared
-            and max(session.counts.values(), default=0) >= WORTH_COMPILING
-            and (long := session.recording)
-        ):
+        before, self._rows = self._rows, max(session.counts.values(), default=0)
+        spare = not session.busy or 0 < self._rows - before < WORTH_COMPILING  # compiling would slow a fast feed
+        if spare and not self._prepared and self._rows >= WORTH_COMPILING and (long := session.recording):
             self._prepared = long.entries >= WORTH_COMPILING
             errands.ask("prepare", lambda: errands.replayer(long.plan).prepare(long), lambda _: None, lambda _: None)
         following = self.answer.trace.to_end if self.answer else bool(self.node)

@@ -66,7 +66,7 @@ def test_the_room_temperatures_play_in_one_click(studio):
 
     def averages(stream):
         pick(hands.window.panes.output.streams, stream)
-        return [float(average) for _, average in cells(hands.window.panes.output.table)]
+        return [None if text == "null" else float(text) for _, text in cells(hands.window.panes.output.table)]
 
     first_minute = [each for each in events if each["time"] < "2026-03-04 09:01"]
     by_room = [fmean(float(each["temp"]) for each in first_minute if each["roomNo"] == room) for room in "12"]
