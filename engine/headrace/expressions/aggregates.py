@@ -189,6 +189,29 @@ def _avg(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     return Use(type_, _total(arguments), tuple(arguments), tuple(trees), read)
 
 
+def _of_distinct(name: str, help_: str) -> None:
+    """Each result walks through a bag of the values."""
+
+    @aggregation(f"{name}_distinct(x)", help_)
+    def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
+        if not (plain := AGGREGATES[name].rule(arguments, trees)):
+            return None
+
+        def read(code: Code, bag: str, bags: str) -> Value:
+            total, rank = code.module.part(code.node, "distinct", plain.keeping.accumulator()), code.let("0")
+            code.line(f"{total}.clear()")
+            with code.block(f"while {rank} < {bags}.size({bag})"):
+                node = code.let(f"{bags}.rows[{bags}.nth({bag}, {rank})]")
+                code.line(f"{total}.add({node}.key.v0); {rank} += {node}.copies")
+            return plain.read(code, total, bags)
+
+        return replace(plain, keeping=Keeping(Bag, _known), read=read)
+
+
+_of_distinct("sum", "The total of the different values. Its cost grows with their number.")
+_of_distinct("avg", "The mean of the different values. Its cost grows with their number.")
+
+
 @aggregation("vwap(price: double, volume: double) -> double", "The mean price, weighted by volume.")
 def _vwap(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     def read(code: Code, held: str, _: str) -> Value:

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from headrace.kernel.driver import Clock
+from headrace.kernel.driver import Clock, Host
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Emitter, Receiver, Site
 from headrace.kernel.state import NEVER, Record, Struct
@@ -8,6 +8,7 @@ from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import CLOCK, COUNT, with_unit
 from headrace.operators.settings import AMOUNT, FLAG, TEXT, setting
 from headrace.values.problems import refuse, within
+from headrace.values.schedules import Schedule
 from headrace.values.types import TIMESTAMP, check_field_name
 from headrace.values.wires import PLUS, Wire
 
@@ -19,32 +20,46 @@ class Metronome(Operator):
         "Metronome",
         "input",
         "metronome",
-        "Emits a tuple that holds the time, at a steady interval from the start.",
-        ("timer", "tick", "trigger", "clock", "periodic", "poll", "start"),
+        "Emits a tuple that holds the time, at a steady interval from the start, or on a schedule.",
+        ("timer", "tick", "trigger", "clock", "periodic", "poll", "start", "cron"),
         inputs=(0, 0),
     )
 
     every: str = setting("Every", "The time between tuples. If blank, there is only the one at the start.", AMOUNT)
+    schedule: str = setting(
+        "Or on a schedule",
+        "In UTC, as cron with seconds: `0 30 9 ? * MON-FRI` is 09:30:00 on weekdays. Sunday is day 1.",
+        TEXT,
+    )
     at_start: bool = setting("Also at the start", "Emit a tuple before any input is read.", FLAG)
     count: str = setting("At most", "Stop after this many tuples.", AMOUNT)
     field: str = setting("Output field", "The name of the timestamp.", TEXT, "time")
 
     def summary(self) -> str:
-        return f"every {with_unit(self.every, 's')}" if self.every else "at the start" if self.at_start else ""
+        if self.every:
+            return f"every {with_unit(self.every, 's')}"
+        return self.schedule or ("at the start" if self.at_start else "")
 
     def check(self, around: Surroundings) -> Stage:
         every, count = CLOCK.amount(self, "every"), COUNT.amount(self, "count")
-        if not every and not self.at_start:
+        with within("schedule"):
+            schedule = Schedule(self.schedule) if self.schedule else None
+        if every and schedule:
+            raise refuse("give an interval or a schedule, not both", "schedule")
+        if not (every or schedule or self.at_start):
             raise refuse("say how often a tuple comes", "every")
         with within("field"):
             output = Wire({check_field_name(self.field): TIMESTAMP})
 
         def build(site: Site) -> Receiver:
-            beats = Beats(site.module.program.clock, site.record(output), every, (count or NEVER) if every else 1)
+            most = (count or NEVER) if every or schedule else 1
+            beats = (ScheduledBeats if schedule else Beats)(site.module.program.clock, site.record(output), every, most)
+            if schedule and isinstance(beats, ScheduledBeats):
+                beats.follow(site, schedule)
             beats.emit = site.emitter()
             state = site.state("beats", beats)
             site.on_start.append(f"{state}.{'on_timer' if self.at_start else 'wait'}()")
-            if every:
+            if every or schedule:
                 site.timer(state)
 
             def status(machine: Machine) -> Status:
@@ -80,3 +95,20 @@ class Beats(Struct):
         self.wait()
         self.row.v0 = self.clock.now  # type: ignore[attr-defined]
         self.emit(self.row, PLUS, self.clock.now)
+
+
+class ScheduledBeats(Beats):
+    """It asks the host for each time."""
+
+    host: Host
+
+    def follow(self, site: Site, schedule: Schedule) -> None:
+        def look_up(machine: Machine, moment: int, _: int) -> None:
+            machine.set(self, "due", NEVER if (due := schedule.after(moment)) is None else due)
+
+        self.host, self.request = site.module.program.host, site.module.handler(look_up)
+
+    def wait(self) -> None:
+        self.host.ask(self.request, min(self.due, self.clock.now), 0)
+        self.due = self.due if self.count < self.most else NEVER
+        self.clock.wake_by(self.due)

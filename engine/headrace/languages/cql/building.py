@@ -1,5 +1,7 @@
 """The parser's callbacks, one for each rule of the grammar."""
 
+import fnmatch
+import glob
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +18,10 @@ from headrace.values.types import Type
 
 _OPERATORS = {"=": "==", "<>": "!="}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_FLOW_NAMES = {"ceiling": "ceil", "greatest": "maxnonnull", "least": "minnonnull", "mod": "%", "power": "pow"}
+_FLOW_NAMES |= {"stddev": "stdev", "stddev_samp": "stdev", "stddev_pop": "stdevp", "substring": "substr"}
+_FLOW_NAMES |= {"var_samp": "variance", "var_pop": "variancep", "char_length": "length"}
+_WITH_DISTINCT = {name: f"{name}_distinct" for name in ("count", "sum", "avg")} | {"min": "min", "max": "max"}
 Amount = tuple[Token, Token | None]
 
 
@@ -33,6 +39,10 @@ def _operator(token: Token) -> str:
 
 def _negated(test: Expression, negation: Token | None) -> Expression:
     return Apply("not", (test,), _at(negation)) if negation else test
+
+
+def _unquoted(token: Token) -> str:
+    return token[1:-1].replace(token[0] * 2, token[0])
 
 
 def _time(amount: Amount) -> str:
@@ -149,6 +159,10 @@ class Trees(Transformer[Token, Any]):
     def between(self, value: Expression, negation: Token | None, *rest: Any) -> Expression:
         return _negated(Apply("between", (value, rest[1], rest[3]), value.at), negation)
 
+    def like(self, value: Expression, negation: Token | None, _: Token, pattern: Token) -> Expression:
+        regex = fnmatch.translate(glob.escape(_unquoted(pattern)).replace("%", "*").replace("_", "?"))
+        return _negated(Apply("regexmatch", (Constant(quote_text(regex), _at(pattern)), value), value.at), negation)
+
     def among(self, value: Expression, negation: Token | None, _: Token, choices: Any) -> Expression:
         if isinstance(choices, tuple):
             return _negated(Apply("in", (value, *choices), value.at), negation)
@@ -164,18 +178,24 @@ class Trees(Transformer[Token, Any]):
         return Constant(token.lower(), _at(token))
 
     def text(self, token: Token) -> Expression:
-        return Constant(quote_text(token[1:-1].replace(token[0] * 2, token[0])), _at(token))
+        return Constant(quote_text(_unquoted(token)), _at(token))
 
     def reference(self, first: Token, second: Token | None) -> Expression:
         return tree.Reference(str(first) if second else "", str(second or first), _at(first))
 
     def call(self, name: Token, distinct: Token | None, arguments: Any) -> Expression:
-        function, starred = name.lower(), isinstance(arguments, Token)
-        if (distinct or starred) and function != "count":
-            raise fault(f"only COUNT takes `{distinct or arguments}`", _at(distinct or arguments))
+        function, starred = _FLOW_NAMES.get(name.lower(), name.lower()), isinstance(arguments, Token)
+        if starred and (distinct or function != "count"):
+            raise fault("only COUNT takes `*`, and then without DISTINCT", _at(arguments))
+        if distinct and function not in _WITH_DISTINCT:
+            raise fault("only COUNT, SUM, AVG, MIN and MAX take DISTINCT", _at(distinct))
         if function == "if":
             raise fault("no function `if`; write CASE WHEN … THEN … ELSE … END", _at(name))
-        return Apply("count_distinct" if distinct else function, () if starred else arguments or (), _at(name))
+        arguments = () if starred else arguments or ()
+        if function == "substr" and len(arguments) > 1:  # SQL counts from 1, and a flow from 0
+            text, start, *length = arguments
+            arguments = (text, Apply("-", (start, Constant("1", start.at)), start.at), *length)
+        return Apply(_WITH_DISTINCT[function] if distinct else function, arguments, _at(name))
 
     def cast(self, keyword: Token, value: Expression, type_: Type) -> Expression:
         return Apply(str(type_.kind), (value,), _at(keyword))

@@ -4,8 +4,8 @@ import re
 
 RESERVED = ("and", "as", "by", "distinct", "except", "from", "group", "register", "select", "union", "where")
 _WORDS = (
-    "all between case cross else end false full having in inner intersect is join left not now null on or outer "
-    "partition query range relation right rows set slide stream then tick time true unbounded view when"
+    "all between case cross else end false full having in inner intersect is join left like not now null on or outer "
+    "partition preceding query range relation right rows set slide stream then tick time true unbounded view when"
 )
 _BEFORE_A_BRACKET = ("any", "cast", "dstream", "exists", "istream", "rstream", "some")
 KEYWORDS = frozenset((*RESERVED, *_WORDS.split(), *_BEFORE_A_BRACKET))
@@ -38,7 +38,7 @@ star: [NAME "."] STAR
        | joined [INNER | (LEFT | RIGHT | FULL) _OUTER?] JOIN mention _ON expression -> joined
 mention: source [window] [alias]
 ?source: NAME -> word | streamed | "(" query ")"
-window: OPEN [_PARTITION _BY list] (ROWS | RANGE) (amount | UNBOUNDED) [_SLIDE amount] "]"
+window: OPEN [_PARTITION _BY list] (ROWS | RANGE) (amount | UNBOUNDED) _PRECEDING? [_SLIDE amount] "]"
       | OPEN _NOW "]" -> now
 amount: NUMBER [NAME]
 
@@ -50,6 +50,7 @@ list: expression ("," expression)*
      | sum COMPARISON (ANY | SOME | EVERY) "(" query ")" -> quantified
      | sum IS [NOT] NULL -> is_null
      | sum [NOT] BETWEEN sum AND sum -> between
+     | sum [NOT] LIKE TEXT -> like
      | sum [NOT] IN "(" (list | select_query) ")" -> among
      | EXISTS "(" query ")" -> exists
 ?select_query: select_common | select_query (UNION | EXCEPT) [ALL | DISTINCT] common -> combined

@@ -25,7 +25,7 @@ _TERMINALS = {
     **{name: f"`{mark}`" for name, mark in {"LPAR": "(", "RPAR": ")", "RSQB": "]", "OPEN": "[", "COMMA": ","}.items()},
 }
 _CONTINUATIONS = {"COMPARISON", "AND", "OR", "IS", "IN", "NOT", "BETWEEN", "UNION", "EXCEPT", "INTERSECT"}
-_CONTINUATIONS |= {"CROSS", "INNER", "LEFT", "RIGHT", "FULL", "JOIN"}
+_CONTINUATIONS |= {"CROSS", "INNER", "LEFT", "RIGHT", "FULL", "JOIN", "LIKE", "PRECEDING"}
 
 
 @cache
@@ -103,6 +103,8 @@ def _unexpected(error: Any, text: str, start: int, end: int) -> FlowError:
         return fault("a `;` is missing after this", before[-1].start())
     if found == "[" and len(before) > 1 and before[-2][0].lower() not in ("from", "join", ",", "select"):
         expected = "; a window comes before the alias, as in S [ROWS 5] AS A"
+    if {found.lower(), *(token[0].lower() for token in before[-1:])} & {"order", "limit"}:
+        expected += ". A relation has no order, so there is no ORDER BY or LIMIT"
     if found.lower() in RESERVED and expected.endswith("expected a name"):
         expected += f", and {found.upper()} is reserved"
     if not before or (len(before) == 1 and before[0][0].lower() not in KEYWORDS):

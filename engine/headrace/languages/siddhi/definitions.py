@@ -24,8 +24,11 @@ def define(builder: Builder, definition: Definition | Trigger) -> None:
         raise refuse(f"`{name}` is already defined", span=at)
     builder.begin(name)
     if isinstance(definition, Trigger):
-        every = "" if definition.every is None else amount(definition.every)
-        beats = builder.put(name, Metronome(every=every, at_start=not every), at=definition.at)
+        when = definition.when
+        metronome = (
+            Metronome(every=amount(when)) if isinstance(when, int) else Metronome(schedule=when, at_start=not when)
+        )
+        beats = builder.put(name, metronome, at=definition.at)
         source = builder.add("Time", Map(keep="none", fields={"triggered_time": "to_milliseconds(time)"}), beats, at=at)
         builder.streams[name] = Stream({"triggered_time": LONG}, source)
     elif definition.kind == "table":

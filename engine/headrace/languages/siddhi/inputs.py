@@ -7,9 +7,10 @@ from headrace.languages.siddhi import tables
 from headrace.languages.siddhi.builder import Builder, Feed
 from headrace.languages.siddhi.expressions import condition, value
 from headrace.languages.siddhi.terms import Term
-from headrace.languages.siddhi.tree import Call, Expression, Side, walk
+from headrace.languages.siddhi.tree import LOG, Call, Constant, Expression, Side, walk
 from headrace.languages.siddhi.windows import windowed
 from headrace.operators.filter import Filter
+from headrace.operators.log import Log
 from headrace.operators.map import Map
 from headrace.values.problems import refuse
 from headrace.values.types import LONG
@@ -37,7 +38,20 @@ def _stamped(builder: Builder, feed: Feed, aggregated: Sequence[Expression]) -> 
     return replace(feed, on_entry={call: Term(name, LONG) for call, name in names.items()})
 
 
+def _log_message(call: Call) -> str:
+    """Of `#log([priority,] [message,] [whether to show the event])`."""
+    given = [each.value for each in call.arguments if isinstance(each, Constant)]
+    if len(given) < len(call.arguments):
+        raise refuse("`#log` takes only constants", span=call.at)
+    return " ".join(each for each in given if isinstance(each, str))
+
+
 def filtered(builder: Builder, feed: Feed, tests: Sequence[Expression]) -> Feed:
+    for place, test in enumerate(tests):
+        if isinstance(test, Call) and test.name == LOG:
+            feed = filtered(builder, feed, tests[:place])
+            builder.add("Log", Log(prefix=_log_message(test)), feed.source, at=test.at)
+            return filtered(builder, feed, tests[place + 1 :])
     if not tests:
         return feed
     feed = tables.with_lookups(builder, feed, tests)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from headrace.languages.siddhi.parse_expressions import call, duration, expression
 from headrace.languages.siddhi.tokens import Tokens
-from headrace.languages.siddhi.tree import Absent, Element, Every, Expression, Join, Logical, Pattern, Side, Step
+from headrace.languages.siddhi.tree import LOG, Absent, Element, Every, Expression, Join, Logical, Pattern, Side, Step
 from headrace.values.problems import refuse
 
 _JOINS: dict[str, Literal["inner", "left", "right", "full"]] = {
@@ -54,7 +54,7 @@ def _keyword(tokens: Tokens, spelling: str) -> bool:
 
 def _side(tokens: Tokens) -> Side:
     start = tokens.peek()
-    stream, filters = tokens.stream(), _filters(tokens)
+    stream, filters = tokens.stream(), _filters(tokens, logs=True)
     window = call(tokens) if tokens.accept("#", "window", ".") else None
     later_filters = _filters(tokens)
     if tokens.sees("#", "window", "."):
@@ -65,15 +65,19 @@ def _side(tokens: Tokens) -> Side:
     return Side(stream, filters, window, later_filters, alias, unidirectional, at=tokens.since(start))
 
 
-def _filters(tokens: Tokens) -> tuple[Expression, ...]:
+def _filters(tokens: Tokens, logs: bool = False) -> tuple[Expression, ...]:
     filters = []
-    while tokens.accept("[") or tokens.accept("#", "["):
-        filters.append(expression(tokens))
-        tokens.expect("]")
-    if not tokens.sees("#", "window", ".") and tokens.accept("#"):
-        processor = call(tokens)
-        raise refuse(f"the stream function `#{processor.name}` is not supported", span=processor.at)
-    return tuple(filters)
+    while True:
+        if tokens.accept("[") or tokens.accept("#", "["):
+            filters.append(expression(tokens))
+            tokens.expect("]")
+        elif tokens.sees("#", "window", ".") or not tokens.accept("#"):
+            return tuple(filters)
+        elif (processor := call(tokens)).name == "log" and logs:
+            filters.append(replace(processor, name=LOG))
+        else:
+            place = " here, only before a query's window" if processor.name == "log" else ""
+            raise refuse(f"the stream function `#{processor.name}` is not supported{place}", span=processor.at)
 
 
 class _Patterns:

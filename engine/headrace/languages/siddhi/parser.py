@@ -23,7 +23,8 @@ from headrace.languages.siddhi.tree import (
     Word,
 )
 from headrace.languages.siddhi.types import TYPES
-from headrace.values.problems import FlowError, Problem, refuse, shorten, unknown
+from headrace.values.problems import FlowError, Problem, refuse, unknown, within
+from headrace.values.schedules import Schedule
 from headrace.values.types import Type
 
 _EVENTS: dict[str, Events] = {
@@ -118,14 +119,16 @@ def _definition(tokens: Tokens, annotations: tuple[Annotation, ...]) -> Definiti
     return Definition(kind, name, attributes, annotations, window, events, at=tokens.since(start))
 
 
-def _schedule(tokens: Tokens) -> int | None:
+def _schedule(tokens: Tokens) -> int | str:
     tokens.expect("at")
     if tokens.accept("every"):
         return duration(tokens)
     start = tokens.peek()
-    if (text := tokens.string()).strip().lower() != "start":
-        raise refuse(f"cron triggers such as '{shorten(text)}' are not supported: use `at every`", span=start.at)
-    return None
+    if (text := tokens.string().strip()).lower() == "start":
+        return ""
+    with within(span=start.at):
+        Schedule(text)
+    return text
 
 
 def _type(tokens: Tokens) -> Type:

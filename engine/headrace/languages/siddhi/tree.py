@@ -9,6 +9,7 @@ from headrace.values.problems import Problem, Span
 from headrace.values.types import Type
 
 Events = Literal["current", "expired", "all"]
+LOG = "#log"  # the name of a call that stands among a stream's filters
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ class Definition(Part):
 @dataclass(frozen=True)
 class Trigger(Part):
     name: Word
-    every: int | None  # none for `at 'start'`
+    when: int | str  # an interval, a cron schedule, or blank for `at 'start'`
 
 
 @dataclass(frozen=True)

@@ -306,3 +306,32 @@ def test_a_script_s_faults_are_placed_in_the_script(old, new, message):
 def test_the_manual_s_examples_are_sound():
     examples = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "cql.md").read_text(encoding="utf-8"), re.DOTALL)
     assert check_flow(translate("".join(examples)).runnable()).outputs
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("k LIKE 'a%'", True),
+        ("k LIKE 'a_[*]'", True),
+        ("k LIKE 'a'", False),
+        ("k LIKE '_.%'", True),
+        ("k LIKE '.%'", False),
+        ("k NOT LIKE '%*'", True),
+        ("SUBSTRING(k, 1, 2)", "a."),
+        ("SUBSTR(k, 3)", "[*]"),
+        ("MOD(v, 4) + POWER(2, 3) + CEILING(x)", 13.0),
+        ("GREATEST(v, 9) - LEAST(v, 9)", 2),
+    ],
+)
+def test_the_spellings_of_sql(expression, value):
+    assert answer(f"SELECT {expression} FROM S", (7, 1.5, "a.[*]")) == ([(value,)], [])
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_distinct_values_count_once_while_any_copy_is_in_the_window(engine):
+    query = "RSTREAM(SELECT SUM(DISTINCT v), AVG(DISTINCT x), MAX(DISTINCT v), SUM(v) FROM S [ROWS 3 PRECEDING])"
+    run = Run(flow_of(query), engine)
+    for second, v in enumerate([2, 2, 5, None, 1]):
+        run.app.send("S", (v, v and v / 2, "a"), time=second * 1_000_000)
+    run.app.complete_tick()
+    assert run.rows["Query1"] == [(2, 1.0, 2, 2), (2, 1.0, 2, 4), (7, 1.75, 5, 9), (7, 1.75, 5, 7), (6, 1.5, 5, 6)]
