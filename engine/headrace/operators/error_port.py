@@ -48,19 +48,20 @@ def _as_json(machine: Machine, record: Record, schema: Schema) -> str:
 
 def _catch(site: Site, caught: Caught, latest: Sequence[Record]) -> None:
     program = site.module.program
-    errors: deque[tuple[Any, ...]] = deque()
+    errors: deque[dict[str, Any]] = deque()
 
     def catch(machine: Machine, cause: str) -> None:
         port, now = machine.get(caught, "port"), machine.get(program.clock, "now")
-        errors.append(
-            (site.node, cause, now, _as_json(machine, latest[port], site.inputs[port].schema) if port >= 0 else "")
-        )
+        row = _as_json(machine, latest[port], site.inputs[port].schema) if port >= 0 else ""
+        errors.append({"v0": site.node, "v1": cause, "v2": now, "v3": row})
+        if site.module.traced and port >= 0:
+            errors[-1]["origin"] = machine.get(latest[port], "origin")
         machine.set(caught, "waiting", len(errors))
         machine.set(program.clock, "wake", now)
 
     def hand_over(machine: Machine, _: int, __: int) -> None:
-        for number, value in enumerate(errors.popleft()):
-            machine.set(caught.error, f"v{number}", value)
+        for name, value in errors.popleft().items():
+            machine.set(caught.error, name, value)
 
     program.catchers[site.node] = catch
     caught.request = site.module.handler(hand_over)

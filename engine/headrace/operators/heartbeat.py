@@ -44,6 +44,7 @@ class Heartbeat(Operator):
         def build(site: Site) -> Receiver:
             pulse, beat = Pulse(site.module.program.host, site.module.program.clock, every, slack), site.code()
             nulls = {name: site.module.null(each) for name, each in wire.schema.items()}
+            beat.rests_on("-1")  # on no tuple
             site.emit(beat, Row(nulls | {self.field: Value("multiple", NO, type_)}))
             pulse.emit, pulse.end_step = beat.define("multiple"), tuple_ender(site)
             site.timer(state := site.state("pulse", pulse))
@@ -57,6 +58,7 @@ class Heartbeat(Operator):
 
             def receive(code: Code, _: int, row: Row) -> None:
                 code.line(f"if not {row.fields[self.field].null}: {state}.hear({row.fields[self.field].code})")
+                code.rests_on(code.hand)
                 site.emit(code, row)
 
             return receive

@@ -66,6 +66,7 @@ class Sequence(Operator):
                 number = update.write(code, {**row.fields, self.field: before})
                 code.reject_if(number.null, "the next number is null")
                 code.line(f"{state}.keep({number.code})")
+                code.rests_on(code.hand)
                 site.pass_on(code, row.holding({**row.fields, self.field: Value(number.code, NO, LONG)}))
 
             return receive

@@ -14,6 +14,7 @@ from headrace.hosts.inspection.replaying import Replayer
 from headrace.values.problems import HeadraceError
 
 T = TypeVar("T")
+_LONGEST_REST = 3.0  # seconds
 
 
 class _Superseded(Exception):
@@ -113,5 +114,7 @@ class Errands(QObject):
     def _deliver(self, errand: _Errand, answer: list[Any], failure: str) -> None:
         if self._latest.get(errand.topic) is errand:
             del self._latest[errand.topic]
-            self._rested[errand.topic] = time.monotonic() + (4 * errand.seconds if errand.seconds > 0.05 else 0)
+            self._rested[errand.topic] = time.monotonic() + (errand.seconds > 0.05) * min(
+                4 * errand.seconds, _LONGEST_REST
+            )
             errand.failed(failure) if failure else errand.done(answer[0])

@@ -1,6 +1,6 @@
 """Why the selected output row came out."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from headrace.hosts.inspection.explaining import Explanation, as_typed
@@ -13,6 +13,7 @@ from headrace_studio.widgets.log_model import Column
 from headrace_studio.widgets.log_table import LogTable
 
 TUPLES_LISTED = 10_000
+_PATIENCE_MS = 200
 _HINT = "Select a row in Application Output to see why it came out, and which input tuples lie behind it."
 
 
@@ -38,10 +39,20 @@ class ExplainPane(QWidget):
         self.tuples.horizontalHeader().setStretchLastSection(True)
         self.tuples.activated.connect(lambda index: self.tuple_chosen.emit(self.tuples.log.row_at(index.row()).entry))
         column(self._card, self.tuples, self.note, on=self, margin=6).setStretch(1, 1)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._show_waiting)
+        questions.asked.connect(self._patience.start)
         questions.answered.connect(self._refresh)
         self._show(None)
 
+    def _show_waiting(self) -> None:
+        if self._shown != self._questions.subject and not isinstance(self._questions.subject, int):
+            self._shown = None
+            self._show(None)
+            self.tuples.hint.setText("Replaying the input behind this row…")
+
     def _refresh(self) -> None:
+        self._patience.stop()
         answer = self._questions.answer if isinstance(self._questions.answer, Explanation) else None
         if not answer or self._shown != self._questions.subject:
             self._shown = answer and self._questions.subject

@@ -66,7 +66,7 @@ class HistoryPane(QWidget):
         column(bar, self.table, self.journey, self.steps, on=self, margin=6, spacing=4).setStretch(1, 1)
         self.runs.changed.connect(self._list_again)
         session.polled.connect(self._refresh)
-        stepper.moved.connect(self.table.viewport().update)
+        stepper.moved.connect(self._follow_step)
         questions.answered.connect(self._show_journey)
         self._show_journey()
         self._enable()
@@ -189,14 +189,22 @@ class HistoryPane(QWidget):
         number = Column("#", lambda line: f"{line.entry.number:,}" if line.entry.number else "", ink=ink)
         return [*runs, number, clock, Column("Tuple", fields, ink=ink)] if lines else []
 
-    def _select(self, run: int, number: int) -> bool:
+    def _follow_step(self) -> None:
+        if (entry := self._stepper.entry) and (place := self._place_of(self.runs.number, entry)) is not None:
+            self.table.scrollTo(self.table.log.index(place, 0), LogTable.ScrollHint.PositionAtCenter)
+        self.table.viewport().update()
+
+    def _place_of(self, run: int, number: int) -> int | None:
         log = self.table.log
         found = (
             n
             for n in reversed(range(log.rowCount()))
             if (log.row_at(n).run, log.row_at(n).entry.number) == (run, number)
         )
-        if (place := next(found, None)) is not None:
+        return next(found, None)
+
+    def _select(self, run: int, number: int) -> bool:
+        if (place := self._place_of(run, number)) is not None:
             self.table.selectRow(place)
         return place is not None
 

@@ -16,6 +16,7 @@ TIMELINE_ENTRIES = 20_000
 
 
 class Questions(QObject):
+    asked = Signal()
     answered = Signal()
     drawn = Signal()
 
@@ -48,6 +49,8 @@ class Questions(QObject):
                 return follow(replayer, recording, subject)
             return explain(replayer, recording, subject.stream, subject.entry, subject.order)
 
+        self._errands.cancel("timeline")  # it is drawn anew with the answer
+        self.asked.emit()
         self._errands.ask("answer", work, self._take, lambda problem: self._take(None, problem))
 
     def show_node(self, node: str) -> None:

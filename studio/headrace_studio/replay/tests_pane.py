@@ -46,7 +46,8 @@ class FlowTestsPane(QWidget):
             readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, tabChangesFocus=True
         )
         self.report.setAccessibleName("How the test failed")
-        self.report.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        (face := QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)).setPixelSize(12)
+        self.report.setFont(face)
         self.report.hide()
         (split := QSplitter(childrenCollapsible=False)).addWidget(self.table)
         split.addWidget(self.report)

@@ -33,7 +33,8 @@ def levels_of(bars: Sequence[Bar]) -> list[int]:
 
 def lane_height(lanes: Sequence[Lane]) -> int:
     depth = max((max(levels_of(lane.bars[-24:]), default=0) + 1 for lane in lanes[:24]), default=1)
-    return _GAP + max(_BAR, depth * (_THIN_BAR + 1)) + _DOTS if depth > 3 else _GAP + depth * (_BAR + 1) + _DOTS
+    roomy = depth <= 3 and len(lanes) <= 4
+    return _GAP + (depth * (_BAR + 1) if roomy else max(_BAR + 1, depth * (_THIN_BAR + 1))) + _DOTS
 
 
 class Drawing:
@@ -170,7 +171,7 @@ class Drawing:
             text = f"{lane.entries[place]:,}{' late' if lane.late[place] else ''}"
             face = font(10, bool(lane.marked[place]))
             width = text_width(text, face)
-            if (left := max(xs[place] - width / 2, free)) <= xs[place] + 8:
+            if (left := max(xs[place] - width / 2, free)) <= xs[place] - width / 2 + 14:
                 role = "error" if lane.late[place] else "select" if lane.marked[place] else "muted"
                 draw_line(painter, QRectF(left, top, width, 13), text, face, colours()[role])
                 free = left + width + 4

@@ -32,12 +32,13 @@ class Rerun:
         self.preview = writes_tables(old) or writes_tables(plan)  # the tables would no longer agree with the state
         self.results = Results()
         self.deliver: Callable[[Sequence[Emitted]], None] = self._keep
-        self.driver = Driver(plan, lambda rows: self.deliver(rows), self.results.reject, virtual=True, on_notice=notice)
+        self.driver = Driver(plan, lambda rows: self.deliver(rows), self.results.reject, virtual=True)
         self.history = History(self.driver.app)
         self.differences: list[Difference] = []
         self.partial = False  # only the latest rows were compared
         self.ended = False
         self.failure = ""
+        self._notice = notice
 
     @property
     def plan(self) -> Plan:
@@ -61,6 +62,7 @@ class Rerun:
         if recording.ended:
             driver.finish()
         driver.app.program.replaying, self.ended = False, recording.ended
+        driver.on_notice = self._notice  # not before: what there was to say of the history has been said
         self._compare(before, self.results.so_far())
 
     def _compare(self, before: Arrivals, after: Arrivals) -> None:

@@ -1,3 +1,4 @@
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -68,7 +69,8 @@ def test_a_folder_as_junit_xml(tmp_path):
     checking(tmp_path, "rejected_rows: 0", "Good")
     checking(tmp_path, 'expect: {Out: [{row: ["<\\x01>", 1]}]}', "Bad")
     written(tmp_path / "Lost.test.yaml", "app: gone.cql\nrejects: cannot be read")
-    assert headrace("test", tmp_path, "--junit", report := tmp_path / "report.xml").status == 1
+    report = tmp_path / "report.xml"
+    assert headrace("test", tmp_path, "--junit", report).status == 1
     suite = ElementTree.parse(report).find("testsuite")
     assert [suite.get(count) for count in ("tests", "failures", "errors")] == ["3", "1", "1"]
     assert {case.get("name"): [each.tag for each in case] for case in suite} == {
@@ -92,7 +94,8 @@ def test_a_saved_test_passes_until_the_flow_changes(tmp_path):
 
 def test_awkward_values_survive_saving(tmp_path):
     run = Inspected(
-        "In: {type: input, schema: {s: string, x: double, t: timestamp, i: interval, f: float}}\nOut: {type: output, from: In}"
+        "In: {type: input, schema: {s: string, x: double, t: timestamp, i: interval, f: float}}\n"
+        "Out: {type: output, from: In}"
     )
     texts = ["null", "No", "1e3", "", "a\nb: [", None, "2020-01-01", "~"]
     numbers = [float("nan"), 1e300, -0.0, float("inf"), 1e-7, None, 0.1, 3]
@@ -116,3 +119,11 @@ def test_a_test_reads_reference_data_and_writes_no_table(tmp_path):
     before = set(tmp_path.iterdir())
     assert headrace("test", path).err == "1 passed, 0 failed\n"
     assert set(tmp_path.iterdir()) == before
+
+
+def test_the_manual_s_example(tmp_path):
+    page = (Path(__file__).parents[3] / "docs" / "flow-tests.md").read_text()
+    example = page.split("```yaml\n")[1].split("```")[0]
+    assert headrace("test", written(tmp_path / "Trades.test.yaml", example)).status == 0
+    failed = headrace("test", written(tmp_path / "Trades.test.yaml", example.replace("[AMAT, 2]", "[AMAT, 3]")))
+    assert failed.err.split("\n", 1)[1] in page

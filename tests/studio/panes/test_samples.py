@@ -2,11 +2,11 @@ import csv
 
 import pytest
 
-from headrace.connectors.rows import SIGN_TEXTS
 from headrace.flow.checking import check_flow
 from headrace.flow.file import load_flow
+from headrace.hosts.flow_tests.cases import Expected
+from headrace.hosts.flow_tests.comparing import Actual, Comparison
 from headrace.samples import guide_beside, sample, samples
-from headrace.values.cells import to_brief_text
 from headrace.values.problems import HeadraceError
 from headrace_studio.document.opening import open_document
 from headrace_studio.panes.guide import GuidePane
@@ -34,12 +34,11 @@ def test_the_guide_gives_the_rows_that_it_promises(qtbot, session, tmp_path, eac
     for number, step in enumerate(each.guide.steps):
         click(guide.cards[number].do)
         settle(session)
-        seen = {}
-        for row in (row for batch in arrivals for row in batch.rows):
-            wire = session.plan.outputs[row.stream]
-            text = ", ".join(map(to_brief_text, row.values, wire.schema.values()))
-            seen[row.stream] = (*seen.get(row.stream, ()), f"{SIGN_TEXTS[row.sign]} {text}" if wire.relation else text)
-        assert (seen, guide.done) == (step.expect, number + 1)
+        rows = [row for batch in arrivals for row in batch.rows]
+        assert (step.expect.keys() <= session.plan.outputs.keys(), guide.done) == (True, number + 1)
+        for name, wire in session.plan.outputs.items():
+            seen = [Actual(row.entry, row.time, row.sign, row.values) for row in rows if row.stream == name]
+            assert not Comparison(wire, 0).in_order(list(map(Expected, step.expect.get(name, ()))), seen)
         assert not any(batch.rejections for batch in arrivals)
         arrivals.clear()
     assert any(step.expect for step in each.guide.steps)

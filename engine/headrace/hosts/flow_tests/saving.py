@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from headrace.connectors.rows import SIGN_TEXTS
+from headrace.flow.building import build_program
 from headrace.flow.file import format_flow
 from headrace.hosts.flow_tests.cases import Case
 from headrace.hosts.flow_tests.comparing import Actual
@@ -25,10 +26,12 @@ def save_test(recording: Recording, path: Path, app: Path | None) -> None:
     plan, too_long = recording.plan, "this history is too long for a test: save it as an events file"
     if recording.entries > MOST_EVENTS or recording.forgotten:
         raise HeadraceError(too_long)
+    events = [event_of(plan, entry) for entry in recording.listed()]
+    clocked = plan.tick or build_program(plan).clock_users or any(each.time_field for each in plan.inputs.values())
     case = Case(
         app=Path(os.path.relpath(app, path.parent)).as_posix() if app else format_flow(plan.flow),
-        start=seconds(recording.start or 0),
-        events=[event_of(plan, entry) for entry in recording.listed()],
+        start=seconds(recording.start or 0) if clocked else 0,
+        events=events if clocked else [{key: each[key] for key in list(each)[1:]} for each in events if "row" in each],
         ends=recording.ended,
     )
     outcome, timed = play(case, plan), case.suffix == ".cql"

@@ -13,7 +13,7 @@ from headrace.hosts.inspection.recording import Recording
 from headrace.hosts.inspection.replaying import Replayer
 from headrace.hosts.inspection.trace import Hop, Tap, Trace
 from headrace.kernel.code import TraceTooLong
-from headrace.kernel.links import FINISH, START, STEP_END
+from headrace.kernel.links import FINISH, START, STEP_END, TIMER
 from headrace.kernel.stories import Telling
 from headrace.kernel.taps import WINDOWS
 from headrace.operators.output import Output
@@ -141,7 +141,9 @@ def _spine(trace: Trace, link: int) -> tuple[list[Hop], int]:
     while link > 0:
         hops.append(hop := trace.hop(link))
         link = int(trace.seconds[link])
-        if link == STEP_END and len(received := trace.received(hop.source.node, hop.link)):
+        if link == TIMER and hop.source.node not in trace.stories and trace.firsts[hop.link] > 0:
+            link = int(trace.firsts[hop.link])  # it only waited its turn, as a row does that goes round a loop
+        elif link == STEP_END and len(received := trace.received(hop.source.node, hop.link)):
             latest = trace.hop(int(received[-1]))
             link = latest.link if latest.time == hop.time else link
     return hops, link
@@ -156,7 +158,7 @@ def _sentence(trace: Trace, link: int) -> str:
             reason = f", {telling.reason}" if telling.reason else ""
             return f"{telling.deed} when {_occasion(trace, hops[-1], occasion, hop)}{field}{reason}."
     if not holders and hops[-1].source.node in trace.plan.inputs:
-        way = listed([hop.source.node for hop in reversed(hops[:-1])])
+        way = listed(list(dict.fromkeys(hop.source.node for hop in reversed(hops[:-1]))))
         return f"Tuple {hops[-1].entry:,} came {f'through {way}' if way else 'straight'} from {hops[-1].source.node}."
     chief = next((hop for hop in holders if trace.stories[hop.source.node].deed), (holders or hops)[-1])
     node, relation = chief.source.node, trace.plan.wire(chief.source).relation
@@ -170,7 +172,7 @@ def _sentence(trace: Trace, link: int) -> str:
 def _occasion(trace: Trace, first: Hop, occasion: int, subject: Hop) -> str:
     node = first.source.node
     if node in trace.plan.inputs:
-        return f"tuple {first.entry:,} {'left' if first.sign == MINUS else 'arrived'}"
+        return f"tuple {first.entry:,} {'deleted a row' if first.sign == MINUS else 'arrived'}"
     if occasion in (FINISH, START) or (not trace.plan.sources[node] and _loads(trace, first.source)):
         return "the input ended" if occasion == FINISH else "the flow started"
     left = f" and a row left {node}" if first.sign == MINUS and first != subject else ""

@@ -7,6 +7,7 @@ from headrace.expressions.functions import widen
 from headrace.expressions.scope import Expression, FieldKey, Scope
 from headrace.expressions.syntax import quote_name
 from headrace.kernel.code import Code, Row, Value, stored
+from headrace.kernel.links import NOTHING
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Receiver, Site
 from headrace.operators.gather.gathering import Gathering
@@ -16,7 +17,7 @@ from headrace.operators.ordering import shared_type, tuple_ender
 from headrace.operators.scales import CLOCK, FINE_DECIMALS, Scale, field_scale, with_unit
 from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, Choice, Named, setting
 from headrace.values.problems import FlowError, SettingPath, plural, refuse
-from headrace.values.types import Type
+from headrace.values.types import LONG, Type
 from headrace.values.wires import Wire
 
 _DUPLICATES = Choice({"last": "keep the last", "first": "keep the first", "error": "keep the first, and reject it"})
@@ -87,11 +88,14 @@ class Gather(Operator):
         sides = self.scope((), site.inputs).sides
         kept = {(side, name): type_ for side in sides for name, type_ in sides[side].items() if (side, name) in read}
         program.kept_fields[site.node] = [name for _, name in kept]
-        records = module.record([key]), module.record(kept.values())
+        origins = [f"v{len(kept) + port}" for port in range(len(sides)) if module.traced]  # of each input's tuple
+        records = module.record([key]), module.record(kept.values(), extras=[LONG] * len(origins))
         gathering = Gathering(program.host, program.clock, *records, len(sides))
         gathering.timeout, gathering.span = amounts
         vars(gathering.nulls).update({f"n{number}": True for number in range(len(kept))})
+        vars(gathering.nulls).update(dict.fromkeys(origins, NOTHING))
         sending = site.code()
+        sending.rests_on(*(f"values.{origin}" for origin in origins))
         known: dict[FieldKey, Value] = dict(zip(kept, stored("values", kept.values()), strict=True))
         known[self.key] = stored("key", [key])[0]
         site.emit(sending, Row({name: expression.write(sending, known) for name, expression in fields.items()}))
@@ -115,6 +119,8 @@ class Gather(Operator):
             for (side, name), place in zip(kept, places, strict=True):
                 if side == f"input{port + 1}":
                     code.line(f"{place.code} = {row.fields[name].code}; {place.null} = {row.fields[name].null}")
+            for origin in origins[port : port + 1]:
+                code.line(f"{state}.bundles.rows[{index}].values.{origin} = {code.hand}")
             code.line(f"{state}.settle({index}, {port})")
 
         return receive

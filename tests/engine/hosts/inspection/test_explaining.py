@@ -113,6 +113,22 @@ def test_through_a_table_to_the_tuple_that_wrote_it():
     assert run.explain(-1).numbers == [2, 3]
 
 
+def test_through_a_gather_and_an_error_port():
+    nodes = """Other: {type: input, schema: {k: string}}
+Both: {type: gather, from: [In, Other], key: k, fields: {v: input1.v}}
+Huge: {type: map, from: Both, error_port: true, fields: {x: v * 9223372036854775807}}
+Out: {type: output, from: "Huge:2"}"""
+    run = Inspected(IN + nodes).send(["a", 2, 0], ["b", 3, 0]).send(["b"], stream="Other")
+    assert run.explain(0).summary == "It rests on tuples 2 and 3."
+
+
+def test_an_operator_that_says_nothing_is_taken_to_rest_on_all_that_it_received(monkeypatch):
+    monkeypatch.setattr("headrace.kernel.code.Code.rests_on", lambda *_: None)
+    nodes = "All: {type: aggregate, from: In, dimensions: {D: {type: tuple, size: 2}}, fields: {n: count()}}\n"
+    run = Inspected(f"{IN}{nodes}Out: {{type: output, from: All}}").send(*[["a", 1, 1]] * 5)
+    assert run.explain(1).summary == "It may rest on any of what All had received: tuples 1 to 4."
+
+
 def test_a_row_that_goes_back_further_than_is_looked_says_so(monkeypatch):
     monkeypatch.setattr("headrace.hosts.inspection.explaining.SPANS", (4, 8))
     nodes = "All: {type: aggregate, from: In, dimensions: {D: {type: tuple, size: 50}}, fields: {n: count()}}\n"

@@ -17,7 +17,12 @@ from tests.engine.inspecting import Inspected, stamped, two_dimensions
 
 TIMED = """
 In: {type: input, schema: {k: string, v: int}}
-Sums: {type: aggregate, from: In, dimensions: {D: {type: time, advance: 2, size: 5}}, group_by: {k: k}, fields: {s: sum(v)}}
+Sums:
+  type: aggregate
+  from: In
+  dimensions: {D: {type: time, advance: 2, size: 5}}
+  group_by: {k: k}
+  fields: {s: sum(v)}
 Out: {type: output, from: Sums}
 """
 
