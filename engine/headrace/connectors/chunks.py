@@ -91,6 +91,7 @@ class Source:
 
     picks: Picks
     live = False  # reading may wait for a person or another program
+    notice = ""  # of a guess that it had to make
 
     @property
     def timed(self) -> bool:

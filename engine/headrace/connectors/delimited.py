@@ -90,6 +90,7 @@ class Delimited(Source):
         with reading(stream.name):
             head = first_lines(stream)
             self._layout, self.picks = fit_layout(head, target)
+            self.notice = self._layout.doubt and f"{stream.name}: {self._layout.doubt}"
             self._dialect, self._width = self._layout.dialect, len(self._layout.names)
             records, end = split_records(head, self._dialect, most=_SAMPLE_RECORDS + self._layout.after)
             rows = [record for record in records if record.line > self._layout.after]

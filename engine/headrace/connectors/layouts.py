@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from headrace.connectors.chunks import Picks, Reading, Target, find_column, pick_by_name
 from headrace.connectors.records import Dialect, Record, split_records
@@ -24,6 +25,7 @@ class Layout:
     after: int  # the line after which the rows start
     header: bool = False
     codes: Sequence[str] = ()  # the types on the first line of a STREAM data file
+    doubt: str = ""  # why the first row may be a header after all
 
 
 def _candidates(head: bytes, reading: Reading) -> list[tuple[Dialect, list[Record]]]:
@@ -102,7 +104,7 @@ def fit_layout(head: bytes, target: Target) -> tuple[Layout, Picks]:
             layout = _with_header(each, record)
             return layout, pick_by_name(layout.names, target)
     layout = guess_layout(head, reading)
-    if layout.header and (reading.header == "yes" or not wanted or _cannot_be_a_row(layout.names, target)):
+    if layout.header and (reading.header == "yes" or not wanted or _cannot_be_a_row(layout, records, target)):
         try:
             return layout, pick_by_name(layout.names, target)
         except ValueError as error:
@@ -110,7 +112,11 @@ def fit_layout(head: bytes, target: Target) -> tuple[Layout, Picks]:
             raise ValueError(f"line {layout.after}: {error}; {hint}") from None
     if len(target.schema) > 1:
         dialect, records = max(candidates, key=lambda each: sum(_could_be_a_row(row, target) for row in each[1]))
-    return _headless(dialect, records, target)
+    headless, picks = _headless(dialect, records, target)
+    if layout.header and all(type_.kind == Kind.STRING for type_ in target.schema.values()):
+        doubt = f"line {layout.after} names no field, so it is read as a row; the feed's `header` can settle that"
+        return replace(headless, doubt=doubt), picks
+    return headless, picks
 
 
 def _could_be_a_row(record: Record, target: Target) -> bool:
@@ -130,10 +136,17 @@ def _refuse_rows_above(header: Record, records: Sequence[Record], target: Target
         )
 
 
-def _cannot_be_a_row(names: Sequence[str], target: Target) -> bool:
-    """One word where a number belongs may be a bad cell. More are a header."""
+def _cannot_be_a_row(layout: Layout, records: Sequence[Record], target: Target) -> bool:
+    """One word where a number belongs may be a bad cell. More are a header, as is a word over text that is numbers."""
     typed = [type_ for type_ in target.schema.values() if type_.is_number or type_.is_time]
-    return len(typed) > 1 or len(names) != len(target.schema)
+    if len(typed) > 1 or len(layout.names) != len(target.schema):
+        return True
+    rows = [record.texts for record in records if record.line > layout.after and len(record.cells) == len(layout.names)]
+    fields = list(map(loosely, target.schema))
+    return not typed and (
+        any(len(rows) > 1 and all(text[:1].isdigit() for text in column) for column in zip(*rows, strict=True))
+        or any(get_close_matches(loosely(name)[:100], fields, cutoff=0.8) for name in layout.names)
+    )
 
 
 def _stream_timing(layout: Layout, target: Target) -> Target:

@@ -5,17 +5,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from headrace.connectors.chunks import Chunk, Job, Source, Target, make_chunk, pick_by_name, settled_spelling
+from headrace.connectors.rows import find_name
 from headrace.connectors.spellings import Spelling
 from headrace.connectors.streams import reading
 from headrace.connectors.vectors import whole
 from headrace.values.cells import as_mapping
+from headrace.values.problems import shorten
 from headrace.values.types import Kind
 
 _CHUNK_ROWS = 2**17
 _SAMPLE_ROWS = 1000
+_NOT_ARROW = ("Object", "Int128", "UInt128")  # of the types of polars
 Columns = Mapping[int, Any]
 
 
@@ -106,11 +110,23 @@ class Table(_Columnar):
 def _tabular(data: Any, target: Target) -> Any:
     """Columns by name, or a reader of record batches."""
     library = type(data).__module__.partition(".")[0]
+    if library in ("pandas", "polars") and hasattr(data, "to_frame"):
+        data = data.to_frame()
     if library == "pandas" and hasattr(data, "columns"):
+        if not data.columns.is_unique:
+            repeated = {str(name) for name in data.columns[data.columns.duplicated()]}
+            for name in (name for name in map(target.column_for, target.schema) if find_name(name, repeated)):
+                raise ValueError(f"more than one column is called `{name}`")
         levels = {str(name): data.index.get_level_values(name) for name in data.index.names if name is not None}
         return levels | {str(name): column for name, column in data.items()}
-    if library == "polars" and hasattr(data, "collect"):
-        data = data.collect()
+    if library == "polars":
+        return (data.collect() if hasattr(data, "collect") else data).to_dict()
+    if library == "pyarrow" and hasattr(data, "scanner"):
+        return data.scanner().to_reader()
+    if isinstance(data, np.ndarray):
+        return {name: data[name] for name in data.dtype.names} if data.dtype.names else _tabular(data.tolist(), target)
+    if isinstance(data, list) and data and all(isinstance(part, pa.RecordBatch) for part in data):
+        data = pa.Table.from_batches(data)
     if isinstance(data, pa.Table) and len(set(data.column_names)) == data.num_columns:
         return dict(zip(data.column_names, data.columns, strict=True))
     if hasattr(data, "__arrow_c_stream__"):
@@ -135,6 +151,13 @@ def _named(number: int, row: Any, target: Target) -> Mapping[Any, Any]:
 def _column(values: Any) -> Any:
     if isinstance(values, list | pa.Array | pa.ChunkedArray):
         return values
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise ValueError(f"a column is a list of values, not `{shorten(repr(values))}`; put a single row in a list")
+    kind = str(getattr(values, "dtype", ""))
+    if type(values).__module__.startswith("polars"):
+        return values.to_list() if kind in _NOT_ARROW else pa.chunked_array(values)
+    if kind.startswith("period"):  # which Arrow would give as a bare count of periods
+        values = values.array.to_timestamp()
     of_pandas = hasattr(values, "isna")
     try:
         return pa.array(values, from_pandas=of_pandas)

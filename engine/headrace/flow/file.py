@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from headrace.flow.feeds import FEEDS, Feed
 from headrace.flow.graph import Flow, FlowSettings, Node, NodeSettings, Note, Position, Source
-from headrace.operators import palette
+from headrace.operators import operator_of, palette
 from headrace.operators.settings import TEXT, Count, Group, ListOf, as_mapping, settings_of
 from headrace.values.files import read_document, write_document
 from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
@@ -131,9 +131,8 @@ def _read_node(data: dict[str, Any]) -> Node:
     with within("type"):
         if "type" not in data:
             raise refuse("a node needs a type")
-        if (type_ := TEXT.read(data["type"])) not in palette():
+        if not (declared := operator_of(type_ := TEXT.read(data["type"]))):
             raise refuse(unknown("type of node", type_, palette()))
-    declared = palette()[type_]
     settings = settings_of(declared)
     _refuse_unknown(data, ["type", "from", *settings, *_NODE_SETTINGS])
     operator = declared(**_read_settings(data, declared))

@@ -17,9 +17,10 @@ from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine
+from headrace.values.arrays import raw_values
 from headrace.values.cells import as_mapping, read_value
 from headrace.values.problems import HeadraceError, unknown
-from headrace.values.times import SECOND, describe_interval, describe_time
+from headrace.values.times import SECOND, describe_interval, describe_time, format_timestamp, in_too_small_a_unit
 from headrace.values.types import TIMESTAMP
 from headrace.values.wires import PLUS
 
@@ -54,6 +55,8 @@ class Driver:
         self.inputs = plan.inputs
         self._readers = {name: RowReader(each.types, each.time_unit) for name, each in self.inputs.items()}
         self.time_fields = {name: each.time_field for name, each in self.inputs.items() if each.time_field}
+        if not isinstance(time_fields or {}, Mapping):
+            raise HeadraceError(f"give the time fields by input, as in {{{next(iter(self.inputs), 'In')!r}: 'time'}}")
         self.time_fields |= {self.check_input(name): column for name, column in (time_fields or {}).items()}
         self._time_places = {
             name: (list(types).index(found[0]), types[found[0]] == TIMESTAMP)
@@ -67,6 +70,7 @@ class Driver:
         self.latest = NO_TIME  # the clock, before it is rounded down to a tick
         self._watch_for_fine_times = bool(plan.tick and self.virtual)
         self._tick_has_rows = False
+        self._unseen = set(self.inputs)
         self._begin(start)
 
     def _begin(self, start: int | None) -> None:
@@ -110,6 +114,8 @@ class Driver:
         """`given` is the row as it came, where the time field may be one that the schema lacks."""
         if sign != PLUS:
             self.check_sign(stream, sign)
+        if stream in self._unseen:
+            self._note_first_row(stream, raws)
         if not self.virtual:
             if at is not None:
                 self._check_virtual(at)
@@ -156,6 +162,10 @@ class Driver:
         """Its times may hold `NO_TIME`. If `strict`, time running backwards is refused even where it is harmless."""
         if not len(batch):
             return
+        for stream in [name for name, rows in batch.rows.items() if name in self._unseen and len(rows)]:
+            columns = map(raw_values, batch.rows[stream][:1].columns, self.inputs[stream].types.values())
+            clock = None if batch.times is None or len(batch.rows) > 1 else int(batch.times[0])
+            self._note_first_row(stream, [column[0] for column in columns], clock)
         if not self.virtual:
             self.poll()
             batch = replace(batch, times=None)
@@ -191,6 +201,16 @@ class Driver:
             refused={**refused, **batch.refused},
         )
 
+    def _note_first_row(self, stream: str, raws: Sequence[Any], clock: int | None = None) -> None:
+        self._unseen.discard(stream)
+        declared = self.inputs[stream]
+        stamps = [raw for raw, type_ in zip(raws, declared.types.values(), strict=True) if type_ == TIMESTAMP]
+        if doubtful := [each for each in (*stamps, clock) if each and in_too_small_a_unit(each, declared.time_unit)]:
+            self.on_notice(
+                f"the times of {stream} start at {format_timestamp(doubtful[0])}; if they are numbers of a larger "
+                "unit, such as seconds read as milliseconds, change the input's time_unit"
+            )
+
     def _note_times(self, times: Any) -> None:
         if self._watch_for_fine_times and np.any((times % self.plan.tick != 0) & (times != NO_TIME)):
             self._watch_for_fine_times = False
@@ -223,11 +243,6 @@ class Driver:
         return None if wake is None else max(0, wake - wall_time()) / SECOND
 
     def use_wall_clock(self) -> None:
-        self._time_places = {
-            name: (list(types).index(found[0]), types[found[0]] == TIMESTAMP)
-            for name, field in self.time_fields.items()
-            if (found := find_name(field, types := self.inputs[name].types))
-        }
         self.virtual = self._watch_for_fine_times = False
         self.poll()
 

@@ -20,7 +20,7 @@ _SHORT_ROWS = 4096  # a file of fewer is kept in memory, and played several laps
 class Loop(Source):
     def __init__(self, first: Source, reopen: Callable[[], Source], target: Target) -> None:
         self._source, self._reopen, self._target = first, reopen, target
-        self.picks = first.picks
+        self.picks, self.notice = first.picks, first.notice
 
     def close(self) -> None:
         self._source.close()

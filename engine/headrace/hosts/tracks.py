@@ -31,6 +31,7 @@ class Track:
     in_memory: bool = False  # there is nothing to gain by reading ahead
     strict: bool = False  # its time may never run backwards
     file: Path | None = None  # where its entries are exactly those of a file, so that a restart can pass over them
+    notice: str = ""
 
 
 def batch_of(stream: str, chunk: Chunk) -> Part:

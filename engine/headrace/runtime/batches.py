@@ -41,6 +41,10 @@ class RowsRejected(HeadraceError):
         self.results = results or {}
         super().__init__("\n".join([*map(str, rejections[:5]), rejected_summary(self.count)]))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can come back from a pool of processes."""
+        return type(self), (self.rejections, self.count, self.results)
+
 
 def rejected_summary(count: int) -> str:
     return f"{count} row{'' if count == 1 else 's'} rejected"

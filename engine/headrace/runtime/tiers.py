@@ -1,6 +1,7 @@
 """Which tier runs an application, and the move from one to the other between two batches."""
 
 from collections.abc import Callable, Iterator
+from time import thread_time
 from typing import Literal, get_args
 
 from headrace.flow.graph import Flow
@@ -13,7 +14,10 @@ from headrace.values.problems import HeadraceError, unknown
 
 Engine = Literal["auto", "python", "native"]
 WORTH_COMPILING = 20_000  # input entries
-_PYTHON_BATCH = 4096  # short, so that compiled code takes over soon after it is ready
+_WORTH_COMPILING_SECONDS = 0.25  # of work on fewer entries, as where a join makes many rows of each
+_PYTHON_BATCH = 4096
+_FIRST_PYTHON_BATCH = 64
+_PYTHON_BATCH_SECONDS = 0.05  # short, so that compiled code takes over soon after it is ready
 _NATIVE_BATCH = 32_768  # its columns stay in the processor's cache
 
 
@@ -30,7 +34,7 @@ class Tiers:
         self.reason = "as asked" if engine == "python" else program.python_only or "there has been little input so far"
         self._flow, self._program = flow, program
         self.may_move = engine != "python" and not program.python_only
-        self._volume = 0
+        self._volume, self._seconds, self._python_batch = 0, 0.0, _FIRST_PYTHON_BATCH
         self._compilation: Compilation | None = None
         if engine == "native":
             self.go_native()
@@ -49,7 +53,7 @@ class Tiers:
     def note(self, entries: int) -> None:
         """Count some input. Once there has been enough, compile; once that is done, move."""
         self._volume += entries
-        if not self.may_move or self._volume < WORTH_COMPILING:
+        if not self.may_move or (self._volume < WORTH_COMPILING and self._seconds < _WORTH_COMPILING_SECONDS):
             return
         try:
             self._compilation = self._compilation or Compilation(self._flow, self._program)
@@ -62,9 +66,21 @@ class Tiers:
     def parts_of(self, batch: Batch) -> Iterator[Batch]:
         self.note(len(batch))
         for large in batch.cut(_NATIVE_BATCH) if len(batch) > _NATIVE_BATCH else [batch] if len(batch) else []:
-            for part in large.cut(_PYTHON_BATCH) if self.current == "python" else [large]:
-                yield part
-                self.note(0)
+            if self.may_move:
+                yield from self._timed_parts(large)
+            else:
+                yield from large.cut(_PYTHON_BATCH) if self.current == "python" else [large]
+
+    def _timed_parts(self, batch: Batch) -> Iterator[Batch]:
+        start = 0
+        while start < len(batch):
+            stop = len(batch) if self.current == "native" else min(start + self._python_batch, len(batch))
+            began = thread_time()
+            yield batch.between(start, stop)
+            self._seconds += (spent := thread_time() - began)
+            fitting = int((stop - start) * _PYTHON_BATCH_SECONDS / spent) + 1 if spent else _PYTHON_BATCH
+            self._python_batch, start = min(fitting, 2 * self._python_batch, _PYTHON_BATCH), stop
+            self.note(0)
 
     def close(self) -> None:
         self.may_move = False

@@ -22,15 +22,16 @@ from headrace.values.problems import shorten, unknown
 from headrace.values.types import INT_MAX, INT_MIN, LONG_MAX, LONG_MIN, STRING, Kind, Type
 
 _BOOLS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
+_PANDAS_NULLS = ("NAType", "NaTType")
 _NOT_FINITE = ("nan", "inf", "infinity")
 
 
 def read_value(value: Any, type_: Type, unit: str = "s") -> Any:
     """The raw form of a Python object or of text. Raises `ValueError`, naming the cause, if anything would be lost."""
-    if value is None:
+    if value is None or type(value).__name__ in _PANDAS_NULLS:
         return None
     if isinstance(value, np.generic):
-        value = str(value) if isinstance(value, np.datetime64) else value.item()
+        return read_value(_from_numpy(value), type_, unit)
     if isinstance(value, str) and type_.kind != Kind.STRING:
         value = value.strip()
         if value.lower() in ("", "null"):
@@ -39,6 +40,15 @@ def read_value(value: Any, type_: Type, unit: str = "s") -> Any:
     if raw is None:
         raise ValueError(f"`{shorten(str(value))}` is not {with_article(type_)}")
     return raw
+
+
+def _from_numpy(value: np.generic) -> Any:
+    """The `item` of a time is a bare number where it counts nanoseconds."""
+    if isinstance(value, np.datetime64):
+        return None if np.isnat(value) else str(value)
+    if isinstance(value, np.timedelta64):
+        return None if np.isnat(value) else timedelta(microseconds=float(value / np.timedelta64(1, "us")))
+    return float(value) if isinstance(value, np.floating) else value.item()
 
 
 def read_text(text: str, type_: Type, unit: str = "s") -> Any:

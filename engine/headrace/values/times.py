@@ -122,3 +122,9 @@ def find_zone(name: str) -> tzinfo:
         raise ValueError(
             f"{unknown('time zone', name, available_timezones())} (write one such as Europe/Berlin)"
         ) from None
+
+
+def in_too_small_a_unit(moment: int, unit: str) -> bool:
+    """Whether a time early in 1970 would be one of this century, had its number been read in a larger unit."""
+    ratios = {1000, *(int(larger / EPOCH_UNITS[unit]) for larger in EPOCH_UNITS.values())} - {0, 1}
+    return any(10**9 <= moment * ratio // SECOND < 4 * 10**9 for ratio in ratios)

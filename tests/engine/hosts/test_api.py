@@ -1,10 +1,13 @@
+import pickle
 import queue
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.dataset
 import pytest
 
 import headrace
@@ -119,3 +122,86 @@ nodes:
         app.subscribe("Out", lambda row: row["total"] and totals.put(row))
         app.send("In", [5])
         assert totals.get(timeout=30) == {"sign": "+", "total": 5}
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([1, 2], name="v"),
+        pl.Series("v", [1, 2]),
+        pl.DataFrame({"v": pl.Series([1, 2], dtype=pl.Int128)}),
+        pl.DataFrame({"v": pl.Series([1, 2], dtype=pl.Object)}),
+        pl.DataFrame({"v": [1, 2], "unused": pl.Series([1, 2], dtype=pl.Int128)}),
+        np.array([[1], [2]]),
+        np.array([(0, 1), (0, 2)], [("unused", "i8"), ("v", "i8")]),
+        pa.table({"v": [1, 2]}).to_batches(1),
+        pyarrow.dataset.dataset(pa.table({"v": [1, 2]})),
+    ],
+)
+def test_other_holders_of_columns(tmp_path, column):
+    assert headrace.run(echo_flow(tmp_path, "v: long"), {"In": column})["Out"].to_pydict() == {"v": [1, 2]}
+
+
+def test_a_period_is_its_start_and_not_its_number(tmp_path):
+    frame = pd.DataFrame(index=pd.period_range("2026-03", periods=1, freq="M", name="t"))
+    result = headrace.run(echo_flow(tmp_path, "t: timestamp"), {"In": frame})["Out"]
+    assert result.to_pylist() == [{"t": datetime(2026, 3, 1, tzinfo=UTC)}]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "cause"),
+    [
+        (pd.DataFrame([[1, 2]], columns=["v", "v"]), {}, "more than one column is called `v`"),
+        ({"v": 1}, {}, "put a single row in a list"),
+        ({"v": "12"}, {}, "put a single row in a list"),
+        ({"v": [1]}, {"time_fields": "v"}, "give the time fields by input"),
+    ],
+)
+def test_arguments_of_the_wrong_shape(tmp_path, data, options, cause):
+    with pytest.raises(headrace.HeadraceError, match=cause):
+        headrace.run(echo_flow(tmp_path, "v: long"), {"In": data}, **options)
+
+
+def test_the_nulls_and_nanoseconds_of_pandas_and_numpy_in_a_row(tmp_path):
+    rows = []
+    with headrace.start(echo_flow(tmp_path, "v: long, t: timestamp, span: interval")) as app:
+        app.subscribe("Out", rows.append)
+        app.send("In", [pd.NA, pd.NaT, np.timedelta64(2000, "ns")])
+        app.send("In", [1, np.datetime64("NaT", "ns"), np.timedelta64("NaT", "ns")])
+    assert [list(row.values()) for row in rows] == [[None, None, timedelta(microseconds=2)], [1, None, None]]
+
+
+def test_rejections_come_back_whole_from_another_process(tmp_path):
+    with pytest.raises(headrace.RowsRejected) as raised:
+        headrace.run(echo_flow(tmp_path, "v: long"), {"In": [["x"], [2]]})
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert (str(copy), copy.count, copy.results) == (str(raised.value), 1, raised.value.results)
+
+
+@pytest.mark.parametrize(("unit", "date"), [("ms", "1970-01-20"), ("us", "1970-01-01T00:28")])
+def test_seconds_read_in_a_smaller_unit_are_noted(tmp_path, unit, date):
+    flow = echo_flow(tmp_path, "t: timestamp", f"time_unit: {unit}")
+    with pytest.warns(headrace.Notice, match=f"start at {date}.*time_unit") as notices:
+        headrace.run(flow, {"In": {"t": [1_700_000_000, 1_700_000_005]}})
+    assert len(notices) == 1
+    with pytest.warns(headrace.Notice, match=date), headrace.start(flow) as app:
+        app.send("In", [1_700_000_000])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("unit", "first"), [("s", 1), ("s", 1_700_000_000), ("ms", 5000), ("ms", 1_700_000_000_000)])
+def test_times_from_zero_or_of_this_century_are_not_noted(tmp_path, unit, first):
+    flow = echo_flow(tmp_path, "t: timestamp", f"time_unit: {unit}")
+    assert len(headrace.run(flow, {"In": {"t": [first]}})["Out"]) == 1
+
+
+@pytest.mark.parametrize("text", ["zip,place\n0150,Oslo\n00184,Rome\n", "codes,towns\nNO,Oslo\n"])
+def test_a_header_that_names_no_text_field_is_not_a_row(tmp_path, text):
+    with pytest.raises(headrace.HeadraceError, match="line 1: no column `code`"):
+        headrace.run(echo_flow(tmp_path, "code: string, town: string"), {"In": written(tmp_path / "t.csv", text)})
+
+
+def test_a_first_line_that_could_be_either_is_a_row_with_a_note(tmp_path):
+    file = written(tmp_path / "t.csv", "NO,Oslo\nIT,Rome\n")
+    with pytest.warns(headrace.Notice, match="line 1 names no field, so it is read as a row"):
+        assert len(headrace.run(echo_flow(tmp_path, "code: string, town: string"), {"In": file})["Out"]) == 2

@@ -1,3 +1,4 @@
+import itertools
 import os
 import sys
 import threading
@@ -79,6 +80,14 @@ def test_a_small_run_stays_on_the_python_tier_and_a_large_one_moves(own_cache):
     assert run.app.tiers.current == "native"
     assert run.send((4,)).out == [(2,)] * sent + [(8,)]
     assert run.app.counts()["Op", 1] == sent + 1
+
+
+def test_few_rows_that_take_much_work_start_the_compiler(own_cache, monkeypatch):
+    monkeypatch.setattr("headrace.runtime.tiers.thread_time", itertools.count().__next__)  # a second for each part
+    run = Run(DOUBLING, "auto").play([(n,) for n in range(100)])
+    assert run.app.tiers.reason in ("the compiler is at work", "compiled to machine code")
+    assert run.out == [(2 * n,) for n in range(100)]
+    run.app.close()
 
 
 def test_a_damaged_or_unwritable_cache_changes_no_result(own_cache):
