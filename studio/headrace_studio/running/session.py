@@ -28,6 +28,7 @@ from headrace_studio.running.traces import Trace
 from headrace_studio.running.worker import Command, Reading, Worker
 
 _POLL_MS = 200
+_POURING_MS, _POURING_ROWS = 500, 50_000  # past that many rows between polls, the window leaves more time to the flow
 _ANSWER_MS = 10  # what a person has just sent is looked for sooner
 
 
@@ -155,9 +156,12 @@ class Session(QObject):
     def poll(self) -> None:
         if not (worker := self._worker):
             return
+        before = self._busiest
         with worker.changing:
             self._reading, results, reruns = worker.reading, worker.results, list(worker.reruns)
             worker.reruns.clear()
+        if (interval := _POURING_MS if self._busiest - before > _POURING_ROWS else _POLL_MS) != self._timer.interval():
+            self._timer.setInterval(interval)
         for rerun in reruns:
             self._take_up(rerun)
         if ((arrivals := results.take()).batches or arrivals.rejections) and not self.past:
@@ -173,6 +177,10 @@ class Session(QObject):
         if self.running and not worker.is_alive():
             self.stop()
             self.failed.emit(worker.failure)
+
+    @property
+    def _busiest(self) -> int:
+        return max(self._reading.counts.values(), default=0)
 
     def _rest(self) -> None:
         self._window_idle.set()
