@@ -1,4 +1,4 @@
-"""What only the user can decide about a flow's state and tables."""
+"""What only the user can decide about a flow's state, tables and brokers."""
 
 import sys
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from headrace.cli.messages import say
 from headrace.flow.checking import Plan
+from headrace.hosts.brokers.bindings import broker_places
 from headrace.hosts.durable.keeping import Home, Keeping, NeedsAgreement, NeedsFreshStart
 from headrace.values.problems import HeadraceError
 
@@ -15,7 +16,7 @@ def deciding(plan: Plan, keeping: Keeping) -> Iterator[None]:
     """Around the making of a driver."""
     try:
         if not keeping.allow_outside:
-            _ask_about_places(Home(plan), keeping)
+            _ask_about_places(plan, keeping)
         yield
     except NeedsAgreement as error:
         raise HeadraceError(f"{error}\nIf you trust it, run again with --allow-outside.") from None
@@ -24,9 +25,10 @@ def deciding(plan: Plan, keeping: Keeping) -> Iterator[None]:
         raise HeadraceError(f"{error}\nNothing has been discarded. {offer}") from None
 
 
-def _ask_about_places(home: Home, keeping: Keeping) -> None:
+def _ask_about_places(plan: Plan, keeping: Keeping) -> None:
+    home = Home(plan)
     try:
-        home.require_agreement(home.places_outside(keeping))
+        home.require_agreement([*home.places_outside(keeping), *broker_places(plan)])
     except NeedsAgreement as error:
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from headrace.flow.checking import Plan
-from headrace.flow.feeds import Feed
+from headrace.flow.feeds import Broker, Feed
 from headrace.hosts.feeds import folder_of
 from headrace.operators.settings import ListOf, settings_of
 from headrace.values.problems import HeadraceError, refuse, unknown, within
@@ -32,7 +32,7 @@ def chosen_feeds(plan: Plan, inputs: Sequence[str], saved_too: bool) -> list[tup
     saved = {
         name: replace(feed, file=feed.file and str(folder / feed.file))
         for name, feed in plan.flow.feeds.items()
-        if name in plan.inputs
+        if name in plan.inputs and not feed.broker
     }
     feeds = []
     for name, file in pairs("--input", inputs, "input", plan.inputs):
@@ -40,6 +40,26 @@ def chosen_feeds(plan: Plan, inputs: Sequence[str], saved_too: bool) -> list[tup
         same = known.source == "file" and Path(known.file).resolve() == path.resolve()
         feeds.append((name, replace(known if same else Feed(), file=str(path), loop=False)))
     return feeds or (list(saved.items()) if saved_too else [])
+
+
+def is_for_broker(text: str) -> bool:
+    """Of `NODE.SETTING=VALUE`."""
+    return text.partition("=")[0].partition(".")[2] in settings_of(Broker)
+
+
+def with_brokers(plan: Plan, settings: Sequence[str], unbound: Collection[str] = ()) -> Plan:
+    """With its brokers as `--set` leaves them. An input that is given one loses its file."""
+    flow = plan.flow
+    for text in settings:
+        key = text.partition("=")[0]
+        if key in settings_of(Broker) and key not in flow.parameters:
+            raise HeadraceError(f"--set {key}: name the input or output, as in --set NAME.{key}=VALUE")
+    with_settings("", Feed(), list(filter(is_for_broker, settings)), plan)  # to refuse a misspelt name
+    for name in (*plan.inputs, *plan.outputs):
+        saved = flow.feeds.get(name, Feed())
+        if (feed := with_settings(name, saved if saved.broker else Feed(), settings, plan)).broker or saved.broker:
+            flow = flow.with_feed(name, feed if feed.broker and name not in unbound else None)
+    return replace(plan, flow=flow)
 
 
 def with_settings(name: str, feed: Feed, settings: Sequence[str], plan: Plan) -> Feed:
@@ -50,7 +70,7 @@ def with_settings(name: str, feed: Feed, settings: Sequence[str], plan: Plan) ->
         if key in plan.flow.parameters:
             continue
         stream, _, rest = key.partition(".")
-        stream, key = (stream, rest) if stream in plan.inputs and rest else (name, key)
+        stream, key = (stream, rest) if rest and (stream in plan.inputs or stream in plan.outputs) else (name, key)
         key, _, field = key.partition(".")
         with within(file=f"--set {text}"):
             if key not in known:

@@ -11,16 +11,17 @@ from pathlib import Path
 from headrace.cli.deciding import deciding
 from headrace.cli.loading import checked_plan
 from headrace.cli.messages import CLOSED_PIPE, DONE, INTERRUPTED, ROWS_REJECTED, ClosedPipe, say
-from headrace.cli.options import chosen_feeds, pairs, with_settings
+from headrace.cli.options import chosen_feeds, pairs, with_brokers, with_settings
 from headrace.cli.printing import Printer
 from headrace.cli.progress import ProgressLine
 from headrace.connectors.streams import STANDARD
 from headrace.connectors.writers import refuse_overwriting
 from headrace.flow.feeds import Feed
 from headrace.flow.file import feeds_path
+from headrace.hosts.brokers.bindings import broker_feeds
+from headrace.hosts.brokers.driver import BrokerDriver
 from headrace.hosts.driving import Driver
-from headrace.hosts.durable.driver import DurableDriver
-from headrace.hosts.durable.keeping import Keeping
+from headrace.hosts.durable.keeping import Home, Keeping
 from headrace.hosts.feeds import open_feed
 from headrace.hosts.playing import Pace, Player
 from headrace.hosts.recording import REJECTIONS, Recorder, rejection_rows
@@ -68,10 +69,14 @@ class _Run:
         self._request, self._cleanup = request, cleanup
         self._plan = plan = checked_plan(request.app, request.tick, request.settings, others_allowed=True)
         with_settings("", Feed(), request.settings, plan)  # to refuse a misspelt one even where no feed plays
+        redirected = [name for name, file in pairs("--output", request.outputs, "output", plan.outputs) if file != "-"]
+        replaced = plan.inputs if request.inputs or request.events else ()
+        self._plan = plan = with_brokers(plan, request.settings, [*redirected, *replaced])
+        self._listens = bool(broker_feeds(plan).keys() & plan.inputs.keys())
         self._time_fields = dict(pairs("--time-field", request.time_fields, "input", plan.inputs))
         chosen = chosen_feeds(plan, request.inputs, saved_too=not request.events)
         self._feeds = [(name, self._adjusted(name, feed)) for name, feed in chosen]
-        if plan.inputs and not self._feeds and not request.events:
+        if plan.inputs and not (self._feeds or request.events or self._listens):
             example = f"--input {next(iter(plan.inputs))}=FILE"
             raise HeadraceError(f"{request.app}: nothing to play: it has no saved feeds, so give {example} or --events")
         self._rejected = 0
@@ -91,7 +96,13 @@ class _Run:
             raise HeadraceError("only one input can be standard input")
         written = [path for _, path in files] + ([request.errors] if request.errors else [])
         refuse_overwriting(written, [request.app, feeds_path(request.app), *read])
-        printed = {name for name, path in named if path == STANDARD} or wires.keys() - dict(files).keys()
+        if written and self._listens and (request.keeping.state or Home(self._plan).state_folder()):
+            raise HeadraceError(
+                "a run that reads a broker and keeps state cannot write files, which a crash would lose; "
+                "use a table, a broker or standard output"
+            )
+        elsewhere = dict(files).keys() | broker_feeds(self._plan).keys()
+        printed = {name for name, path in named if path == STANDARD} or wires.keys() - elsewhere
         self._printer = Printer({name: wire for name, wire in wires.items() if name in printed}, request.format)
         self._cleanup.callback(self._printer.close)
         self._recorders = [(name, self._recorder(path, wires[name], request.format)) for name, path in files]
@@ -102,16 +113,16 @@ class _Run:
         self._cleanup.callback(recorder.discard)
         return recorder
 
-    def _driver(self) -> DurableDriver:
+    def _driver(self) -> BrokerDriver:
         request, printed = self._request, len(self._printer.outputs)
         with within(file="--start"):
             start = parse_timestamp(request.start) if request.start else None
-        return DurableDriver(
+        return BrokerDriver(
             self._plan,
             self._on_output,
             self._on_reject,
             keeping=request.keeping,
-            virtual=True,
+            virtual=None if self._listens and not self._feeds else True,
             start=start,
             time_fields=self._time_fields,
             on_notice=self._notice,
@@ -139,15 +150,18 @@ class _Run:
             raise HeadraceError("--speed needs an input with times; name a column with --time-field, or use --rate")
         shares_terminal = bool(self._printer.outputs) and sys.stdout.isatty()
         progress = ProgressLine(player, sys.stderr.isatty() and not shares_terminal)
-        with closing(progress), _interrupt_ends_input(any(track.endless for track in tracks)) as interrupted:
+        endless = self._listens or any(track.endless for track in tracks)
+        with closing(progress), _interrupt_ends_input(endless) as interrupted:
+            driver.on_stall = lambda _: driver.hurry() if interrupted.is_set() else None
 
             def carry_on() -> bool:
-                progress.update()
+                self._printer.flush() if self._listens else progress.update()
                 return not interrupted.is_set()
 
             # A file is kept only once it is whole, so the state may not move on before then.
             with driver.together() if driver.durable and (self._recorders or self._errors) else nullcontext():
                 run_to_end(driver, player, self._request.keep_open, carry_on)
+                driver.flush()
                 self._keep_outputs()
         if self._rejected > _REJECTIONS_SHOWN:
             rest = f"they are all in {self._errors.path}" if self._errors else "--errors FILE keeps them all"

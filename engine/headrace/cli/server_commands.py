@@ -52,10 +52,13 @@ def serve(
     """Run an app as a server, until it is shut down."""
     from headrace.cli.deciding import deciding
     from headrace.cli.loading import checked_plan
+    from headrace.cli.options import is_for_broker, with_brokers
     from headrace.hosts.durable.keeping import Keeping
     from headrace.hosts.server import serving
 
-    plan, keeping = checked_plan(app, tick, settings or ()), Keeping(state, fresh, allow_outside)
+    parameters = [text for text in settings or () if not is_for_broker(text)]
+    plan = with_brokers(checked_plan(app, tick, parameters), list(filter(is_for_broker, settings or ())))
+    keeping = Keeping(state, fresh, allow_outside)
     with deciding(plan, keeping):
         listening = serving.Listening(host, port, tls_certificate, tls_key, no_tls)
         serving.serve(plan, listening, say, keeping=keeping, engine=engine)

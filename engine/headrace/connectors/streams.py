@@ -81,6 +81,18 @@ class ByteStream:
         return data.removeprefix(codecs.BOM_UTF8) if fresh else data
 
 
+class HeldBytes(ByteStream):
+    """Bytes that are in memory already, given out a block at a time as a file's are."""
+
+    def __init__(self, head: bytes, body: bytes = b"") -> None:
+        self.name, self.ended, self.live, self._rest, self._size = "", False, True, head, 0
+        self._body = io.BytesIO(body)
+
+    def _read(self) -> bytes:
+        self.ended = not (data := self._body.read(BLOCK_BYTES))
+        return data
+
+
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)

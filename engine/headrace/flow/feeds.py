@@ -1,4 +1,4 @@
-"""What plays into an input: a file, or generated rows. Feeds are saved with the flow, and never change its meaning."""
+"""What plays into an input, or carries an output away. Feeds are saved with the flow, and never change its meaning."""
 
 import os
 from collections.abc import Mapping
@@ -36,13 +36,46 @@ class Recipe:
     nulls: int = setting("Nulls", "The percentage of values that are null.", Count(0, 100))
 
 
+TLS_FILES = ("tls_ca", "tls_certificate", "tls_key")
+_ACCESS: dict[str, Any] = {"tab": "Access"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Broker:
+    """The settings that bind an input or an output to a topic. None of them is a secret."""
+
+    broker: str = setting("Address", "Such as mqtt://host or kafka://host:9092. For TLS, mqtts or kafkas.", TEXT)
+    topic: str = setting("Topic", "An MQTT input's may have the wildcards + and #.", TEXT)
+    payload: str = setting("Each message is", "One row.", Choice({"json": "JSON", "csv": "a line of CSV"}))
+    start_at: str = setting(
+        "Start at",
+        "Where a Kafka input begins, if no state says where it left off.",
+        Choice({"earliest": "the oldest message", "latest": "the next message"}),
+    )
+    key: str = setting("Key field", "It spreads a Kafka output over the partitions. Blank keeps all in order.", TEXT)
+    user: str = setting("User", "If the broker asks for one.", TEXT, **_ACCESS)
+    password_variable: str = setting(
+        "Password variable", "The environment variable that holds it: HEADRACE_BROKER_ and a name.", TEXT, **_ACCESS
+    )
+    mechanism: str = setting(
+        "SASL mechanism",
+        "How Kafka checks the password.",
+        Choice({name: name for name in ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")}),
+        **_ACCESS,
+    )
+    client_id: str = setting("Client name", "Only where the broker demands a certain one.", TEXT, **_ACCESS)
+    tls_ca: str = setting("Trusted authority", "A PEM file, in place of the system's authorities.", TEXT, **_ACCESS)
+    tls_certificate: str = setting("Client certificate", "A PEM file, if the broker asks for one.", TEXT, **_ACCESS)
+    tls_key: str = setting("Client key", "A PEM file, if the key is not with the certificate.", TEXT, **_ACCESS)
+
+
 _FILE: dict[str, Any] = {"when": {"source": ("file",)}, "tab": "File"}
 _SPELLING: dict[str, Any] = _FILE | {"tab": "Format"}
 _MADE: dict[str, Any] = {"when": {"source": ("generator",)}, "tab": "Generator"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Feed:
+class Feed(Broker):
     source: str = setting(
         "Rows come from", "A file, or a generator.", Choice({"file": "a file", "generator": "a generator"})
     )
@@ -97,11 +130,14 @@ class Feed:
 
     def bound_to(self, file: Path, folder: Path | None) -> "Feed":
         """`folder` is the app's, if it has one yet."""
-        try:
-            path = Path(os.path.relpath(file.resolve(), folder.resolve())) if folder else file.absolute()
-        except ValueError:  # on another drive
-            path = file.absolute()
-        return replace(self, source="file", file=path.as_posix())
+        return replace(self, source="file", file=_path_from(folder, file))
+
+
+def _path_from(folder: Path | None, file: Path) -> str:
+    try:
+        return (Path(os.path.relpath(file.resolve(), folder.resolve())) if folder else file.absolute()).as_posix()
+    except ValueError:  # on another drive
+        return file.absolute().as_posix()
 
 
 FEEDS = Named(Group(Feed), ("Input", "Feed"))
@@ -109,6 +145,10 @@ FEEDS = Named(Group(Feed), ("Input", "Feed"))
 
 def moved_feeds(feeds: Mapping[str, Feed], old: Path | None, new: Path | None) -> dict[str, Feed]:
     """The same files, for an app that is saved into another folder."""
-    return {
-        name: feed.bound_to((old or Path()) / feed.file, new) if feed.file else feed for name, feed in feeds.items()
-    }
+
+    def moved(feed: Feed) -> Feed:
+        files = {name: getattr(feed, name) for name in ("file", *TLS_FILES)}
+        paths: dict[str, Any] = {name: _path_from(new, (old or Path()) / file) for name, file in files.items() if file}
+        return replace(feed, **paths)
+
+    return {name: moved(feed) for name, feed in feeds.items()}

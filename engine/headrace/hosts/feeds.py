@@ -43,6 +43,8 @@ def _target(feed: Feed, declared: Input, needs_times: bool) -> Target:
 
 def _open(name: str, declared: Input, feed: Feed, folder: Path, needs_times: bool) -> Source:
     with within("feeds", name):
+        if feed.broker:
+            raise refuse("a broker is read only by `headrace run`, `headrace serve` and the studio", "broker")
         target = _target(feed, declared, needs_times)
         if feed.source == "generator":
             from headrace.hosts.generating import Generator  # numpy's random numbers are slow to import
@@ -70,7 +72,8 @@ def open_feed(name: str, declared: Input, feed: Feed, folder: Path, needs_times:
     source = _open(name, declared, feed, folder, needs_times)
     endless = not feed.rows if feed.source == "generator" else feed.loop and not source.live
     file = None if feed.source == "generator" or endless or source.live else folder / feed.file
-    return Track(name, _parts(name, source), source.timed, source.close, endless, source.live, file=file)
+    parts = _parts(name, source)
+    return Track(name, parts, source.timed, source.close, endless, source.live, file=file, notice=source.notice)
 
 
 def open_table(name: str, declared: Input, data: Any, feed: Feed, needs_times: bool = False) -> Track:

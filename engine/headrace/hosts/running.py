@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
+from headrace.hosts.brokers.driver import BrokerDriver
 from headrace.hosts.driving import Driver
 from headrace.hosts.playing import Player
 from headrace.hosts.tracks import Track
@@ -13,6 +14,8 @@ _SLICE = 0.1  # seconds
 
 def choose_clock(driver: Driver, tracks: Sequence[Track]) -> None:
     """For a virtual clock that has not started: it gives way to the wall's where it is needed and nothing moves it."""
+    if not driver.virtual:
+        return
     if not driver.needs_clock or not (untimed := ", ".join(track.name for track in tracks if not track.timed)):
         return
     users = ", ".join(driver.app.clock_users) or "this flow's tick"
@@ -31,10 +34,24 @@ def run_to_end(
 ) -> None:
     """`carry_on` is asked a few times a second, and ends the input early by saying no."""
     with closing(player):
+        for track in player.tracks:
+            if track.notice:
+                driver.on_notice(track.notice)
         choose_clock(driver, player.tracks)
         while carry_on() and (wait := player.play(driver, _SLICE)) is not None:
             driver.poll()
             if wait:
                 time.sleep(wait)
+    if isinstance(driver, BrokerDriver) and driver.listening:
+        keep_open = True  # the stream goes on, though this run does not
+        _listen(driver, carry_on)
     for node, held in driver.finish(keep_open).items():
         driver.on_notice(f"at the end of input, {node} still holds {held}")
+
+
+def _listen(driver: BrokerDriver, carry_on: Callable[[], bool]) -> None:
+    while carry_on():
+        driver.poll()
+        driver.receive()
+        time.sleep(driver.seconds_to_wait() or 0)
+    driver.hurry()

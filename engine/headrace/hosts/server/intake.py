@@ -1,6 +1,5 @@
 """The body of an enqueue as batches. Whatever is wrong with a line, the lines around it go through."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from headrace.connectors.json_lines import JsonLines, numbered_lines, parse_line
 from headrace.connectors.records import Dialect, Record, split_records
 from headrace.connectors.rows import RowReader, find_name, sign_column
 from headrace.connectors.spellings import Spelling
-from headrace.connectors.streams import BLOCK_BYTES, ByteStream, count_lines
+from headrace.connectors.streams import HeldBytes, count_lines
 from headrace.connectors.vectors import bytes_of
 from headrace.connectors.writers import csv_header
 from headrace.hosts.driving import Driver
@@ -45,18 +44,6 @@ class Lines:
 
 def line_of(origin: str) -> int:
     return int(origin.rpartition(" ")[2])
-
-
-class _Held(ByteStream):
-    """Bytes that are in memory already, given out a block at a time as a file's are."""
-
-    def __init__(self, head: bytes, body: bytes = b"") -> None:
-        self.name, self.ended, self.live, self._rest, self._size = "", False, True, head, 0
-        self._body = io.BytesIO(body)
-
-    def _read(self) -> bytes:
-        self.ended = not (data := self._body.read(BLOCK_BYTES))
-        return data
 
 
 class Intake:
@@ -96,10 +83,10 @@ class Intake:
     def _in_bulk(self, lines: Lines) -> Iterator[Batch]:
         target, source = self._targets[lines.stream], Source()
         if lines.json:
-            source, skipped = JsonLines(_Held(b"", lines.data), target), 0
+            source, skipped = JsonLines(HeldBytes(b"", lines.data), target), 0
         else:
             header = f"{lines.header}\n".encode() if lines.header else bytes_of(csv_header(target.schema)).tobytes()
-            source, skipped = Delimited(_Held(header, lines.data), target), count_lines(header)
+            source, skipped = Delimited(HeldBytes(header, lines.data), target), count_lines(header)
         chunks = (job() for job in source.jobs())
         shifted = (replace(each, origin=partial(_shifted, each, lines.first - 1 - skipped)) for each in chunks)
         return (batch_of(lines.stream, chunk)[0] for chunk in shifted)

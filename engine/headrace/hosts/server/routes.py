@@ -127,7 +127,7 @@ class Routes:
 
     async def _figures(self) -> dict[str, Any]:
         readers = sum(not reader.fault for reader in self._audience.readers)
-        return await self._server.call(self._service.status) | {"readers": readers, "cut_off": self._audience.cut_off}
+        return await self._server.status() | {"readers": readers, "cut_off": self._audience.cut_off}
 
     async def _status(self, _: web.Request) -> web.Response:
         return web.json_response(await self._figures())

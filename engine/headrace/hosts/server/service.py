@@ -9,7 +9,7 @@ from typing import Any
 
 from headrace.flow.checking import Plan
 from headrace.flow.file import format_flow
-from headrace.hosts.durable.driver import DurableDriver
+from headrace.hosts.brokers.driver import BrokerDriver
 from headrace.hosts.server.intake import Intake, Lines, line_of
 from headrace.hosts.server.protocol import MAX_ERRORS_LISTED, MAX_SENDERS
 from headrace.runtime.batches import Emitted, Rejection
@@ -44,9 +44,18 @@ class Service:
         self._emitted: Counter[str] = Counter()
         self._rejected = self._logged = self._last_rejected = 0
         self._began = time.monotonic()
-        self.driver = DurableDriver(plan, self._take_output, self._take_rejection, on_notice=log, **options)
+        self.stalled_status: dict[str, Any] | None = None  # for any thread, while a broker holds this one up
+        self.driver = BrokerDriver(plan, self._take_output, self._take_rejection, on_notice=log, **options)
+        self.driver.on_stall = self._note_stall
         self._intake = Intake(self.driver)
         self._senders = {key: note for key, note in self.driver.notes.items() if key.startswith(_SENDER)}
+
+    def poll(self) -> None:
+        self.driver.poll()
+        self.driver.receive()
+
+    def _note_stall(self, stalled: bool) -> None:
+        self.stalled_status = self.status() if stalled else None
 
     def _take_output(self, outputs: Sequence[Emitted]) -> None:
         for emitted in outputs:
@@ -116,7 +125,7 @@ class Service:
 
     def status(self) -> dict[str, Any]:
         driver, app = self.driver, self.driver.app
-        counts, statuses = app.counts(), app.statuses()
+        counts, statuses = app.counts(), {**app.statuses(), **driver.link_statuses()}
         nodes = {
             name: {
                 "rows": [counts[name, port] for port in range(1, len(stage.outputs) + 1)],

@@ -8,7 +8,7 @@ import socket
 import ssl
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -67,7 +67,7 @@ class Listening:
 
 
 def serve(plan: Plan, listening: Listening, log: Callable[[str], None], **options: Any) -> None:
-    """Until it is shut down. `options` are those of a `DurableDriver`."""
+    """Until it is shut down. `options` are those of a `BrokerDriver`."""
     security = listening.security()
     with listening.bind() as listener:  # first, so that a second server by mistake touches no state
         asyncio.run(_serve(plan, listening, listener, security, log, options))
@@ -105,7 +105,8 @@ async def _serve(
         finally:
             server.stopped.set()
             await runner.cleanup()
-            server.service.driver.close()
+            with suppress(HeadraceError) if server.failure else nullcontext():
+                server.service.driver.close()
     if server.failure:
         raise server.failure
 
@@ -124,6 +125,17 @@ class Server:
         if self.stopping.is_set():
             raise Unavailable("the server is shutting down")
         return await self.loop.run_in_executor(self._thread, self._work, work)
+
+    async def status(self) -> dict[str, Any]:
+        """Also while the flow waits for a broker, which is when it is most wanted."""
+        asked = asyncio.ensure_future(self.call(self.service.status))
+        try:
+            while not (await asyncio.wait([asked], timeout=0.1))[0]:
+                if stalled := self.service.stalled_status:
+                    return stalled
+            return asked.result()
+        finally:
+            asked.cancel()
 
     def _work(self, work: Callable[[], T]) -> T:
         try:
@@ -146,7 +158,7 @@ class Server:
 
     def _poll(self) -> None:
         if not self.stopping.is_set():
-            self._thread.submit(self._work, self.service.driver.poll)
+            self._thread.submit(self._work, self.service.poll)
 
     def interrupt(self) -> None:
         """The second time, it does not wait for the batch in hand."""
@@ -157,6 +169,7 @@ class Server:
     async def run(self) -> None:
         self._poll()
         await self.stopping.wait()
+        self.service.driver.hurry()
         await self.loop.run_in_executor(self._thread, self._close)
         self._thread.shutdown()
         for reader in self.audience.readers:

@@ -1,0 +1,1 @@
+"""Flows whose inputs and outputs are bound to brokers."""
