@@ -1,7 +1,6 @@
 """Give an expression its type, or say what is wrong with it and where."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -38,6 +37,7 @@ class Checker:
     scope: Scope
     uses: dict[str, Use] = field(default_factory=dict)  # by the key under which an expression looks for the result
     read: set[FieldKey] = field(default_factory=set)
+    rows_read: set[str] = field(default_factory=set)  # of a grid, outside any aggregate function
 
     def check(self, text: str) -> Expression:
         return self.tree(parse_expression(text))
@@ -140,15 +140,20 @@ class Checker:
         """Given one list, `avg` and its like are ordinary functions."""
         if tree.function not in FUNCTIONS or len(tree.arguments) != 1:
             return None
-        with suppress(FlowError if scope.aggregates else KeyError):
+        try:
             items = (trial := Checker(self.scope))._tree(tree.arguments[0], scope)
-            if items.type.element:
-                self.uses.update(trial.uses | self.uses)
-                self.read |= trial.read
-                if result := FUNCTIONS[tree.function].apply([items]):
-                    return result
-                raise refuse(mismatch(FUNCTIONS[tree.function], tree, [items.type]), span=tree.span)
-        return None
+        except FlowError:
+            if scope.aggregates:  # it may yet be sound as an aggregate's argument
+                return None
+            raise
+        if not items.type.element:
+            return None
+        self.uses.update(trial.uses | self.uses)
+        self.read |= trial.read
+        self.rows_read |= trial.rows_read
+        if result := FUNCTIONS[tree.function].apply([items]):
+            return result
+        raise refuse(mismatch(FUNCTIONS[tree.function], tree, [items.type]), span=tree.span)
 
     def _tuple(self, tree: Call, scope: Scope) -> Expression:
         parts: list[tuple[str, Tree]] = []
@@ -172,6 +177,7 @@ class Checker:
         if not qualifier and name in scope.earlier:
             if not (type_ := scope.earlier[name].type):
                 raise refuse(f"`{name}` differs from row to row: use it inside an aggregate function", span=tree.span)
+            self.rows_read.add(name)
             return reading(row_key(name), type_)
         if not qualifier and name in scope.keys:
             return reading(name, scope.keys[name])

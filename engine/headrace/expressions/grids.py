@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from headrace.expressions.scope import Earlier, Expression, Fields, row_key
-from headrace.expressions.syntax import Tree, names_in, parse_expression
+from headrace.expressions.syntax import Name, Tree, parse_expression
 from headrace.expressions.wildcards import spread, wildcards_in
 from headrace.kernel.code import Code, Value
 from headrace.values.problems import FlowError, Problem, refuse, within
@@ -24,6 +24,7 @@ class _Row:
     expression: Expression
     local: bool
     visible: bool  # to the rows below
+    reads: set[str]  # the rows above
 
 
 @dataclass
@@ -35,7 +36,6 @@ class Grid:
     _rows: list[_Row] = field(default_factory=list)
     _written: set[str] = field(default_factory=set)  # the names that come out, as opposed to those of wildcards
     _spread: set[str] = field(default_factory=set)
-    _linked: bool = False
 
     def __post_init__(self) -> None:
         self.scope = self.checker.scope
@@ -51,10 +51,12 @@ class Grid:
 
     def add(self, name: str, text: str) -> dict[str, Expression]:
         """One row, and the values that it makes."""
-        local, tree = name.startswith(LOCAL), parse_expression(text)
+        tree = parse_expression(text)
+        copied = isinstance(tree, Name) and tree.name == name  # a file's column may be named anything
+        local = name.startswith(LOCAL) and not copied
         name = check_field_name(name.removeprefix(LOCAL).lstrip() if local else name)
         if "*" not in name or not wildcards_in(tree, self.scope):
-            if not name.strip("*") and [each.name for each in names_in(tree)] != [name]:
+            if not name.strip("*") and not copied:
                 raise refuse("a row named * needs a wildcard, such as input.*, t.* or lastval(*)", span=(0, len(text)))
             if not local:
                 self._written.add(name)
@@ -70,9 +72,8 @@ class Grid:
         return {each: self._add(each, part, local) for each, part in named.items()}
 
     def _add(self, name: str, tree: Tree, local: bool) -> Expression:
-        scope = self.scope
-        self._linked |= local or any((each.qualifier or each.name) in scope.earlier for each in names_in(tree))
-        of_each_row = False
+        scope, of_each_row = self.scope, False
+        self.checker.rows_read = set()
         try:
             expression = self.checker.kept(self.rewrite(tree), scope)
         except FlowError:
@@ -83,16 +84,25 @@ class Grid:
             earlier = Earlier(None if of_each_row else expression.type, tree, scope.earlier)
             self.scope = replace(scope, earlier={**scope.earlier, name: earlier})
         if not of_each_row:
-            self._rows.append(_Row(name, expression, local, visible))
+            self._rows.append(_Row(name, expression, local, visible, self.checker.rows_read))
         return expression
 
     def outputs(self) -> dict[str, Expression]:
         """A row with the name of a wildcard's field takes its place."""
         outputs = {row.name: row.expression for row in self._rows if not row.local}
-        if not self._linked:
+        if not any(row.local or row.reads for row in self._rows):
             return outputs
-        together = _Together(self._rows)
+        together = _Together(self._needed() if self.scope.aggregates else self._rows)
         return {name: together.output(name, expression) for name, expression in outputs.items()}
+
+    def _needed(self) -> list[_Row]:
+        """Without the locals that only aggregate functions use: those work them out for each row."""
+        needed, read = [], set[str]()
+        for row in reversed(self._rows):
+            if not row.local or row.name in read:
+                needed.append(row)
+                read |= row.reads
+        return needed[::-1]
 
 
 class _Together:

@@ -187,6 +187,10 @@ def load_functions(path: Path, source: str | None = None) -> None:
     _loaded.add(path)
 
 
+def loaded_files() -> list[Path]:
+    return sorted(_loaded)
+
+
 def unload_functions(path: Path) -> None:
     _loaded.discard(path := path.resolve())
     for key, module in list(_modules.items()):

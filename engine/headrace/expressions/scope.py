@@ -93,7 +93,11 @@ class Scope:
                 raise refuse("this is too large once the rows that it uses are filled in", span=tree.span)
             if isinstance(part, Call):
                 part = replace(part, arguments=tuple(filled(each, earlier, depth + 1) for each in part.arguments))
-            elif isinstance(part, Name) and (row := earlier.get(part.qualifier or part.name)):
+            elif (
+                isinstance(part, Name)
+                and not self.is_row(part.qualifier)
+                and (row := earlier.get(part.qualifier or part.name))
+            ):
                 whole = filled(row.tree, row.above, depth + 1)
                 part = Call(MEMBER, (whole,), part.span, 1, (part.name,)) if part.qualifier else whole
             return part if earlier is self.earlier else replace(part, span=tree.span)

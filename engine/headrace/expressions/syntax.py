@@ -250,6 +250,10 @@ def names_in(tree: Tree) -> list[Name]:
     return [tree] if isinstance(tree, Name) else []
 
 
+def calls_in(tree: Tree) -> list[Call]:
+    return [tree, *(call for each in tree.arguments for call in calls_in(each))] if isinstance(tree, Call) else []
+
+
 def rename_field(text: str, old: str, new: str, other_sides: Collection[str] = (), tuples: Collection[str] = ()) -> str:
     """The same text, comments and spacing included, with another name for one field.
 

@@ -59,7 +59,7 @@ class FlowSettings:
     seed: int = setting("Random seed", "The random functions give the same values for the same seed.", Count())
     parameters: Mapping[str, str] = setting(
         "Parameters",
-        "Text that takes the place of ${NAME} in any setting. --set overrides it.",
+        "Text that takes the place of ${NAME} in any setting. The option --set overrides it.",
         Named(TEXT, ("Name", "Value")),
     )
     constants: Mapping[str, str] = setting(

@@ -44,7 +44,7 @@ class Passing:
     fields: Mapping[str, str] = setting(
         "Output fields",
         "New fields, which may use those above them. One with a kept field's name replaces it in place. "
-        "Name a row `let x` for a value that does not come out, or `pre_*` for one of each field, as in abs(*).",
+        "A row named “let x” does not come out. One named “pre_*” is repeated for each field, as in abs(*).",
         Named(EXPRESSION),
         tab=_OUTPUT,
     )

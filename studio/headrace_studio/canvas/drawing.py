@@ -2,11 +2,12 @@
 
 from functools import cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from headrace_studio.theme import colours, faded
 
+_CLEARANCE = 52  # from a port to a wire that passes beneath its node
 RADIUS = 8
 HALO = 3
 
@@ -52,8 +53,26 @@ def rounded(rect: QRectF, left: float = RADIUS, right: float = RADIUS) -> QPaint
     return path
 
 
+def _way_back(start: QPointF, end: QPointF) -> QPainterPath:
+    """Beneath both ends, or between them where the end is a whole row further down."""
+    level = (start.y() + end.y()) / 2 if end.y() > start.y() + 2 * _CLEARANCE else max(start.y(), end.y()) + _CLEARANCE
+    right, left = start.x() + 24, end.x() - 24
+    corners = [QPointF(right, start.y()), QPointF(right, level), QPointF(left, level), QPointF(left, end.y())]
+    path = QPainterPath(start)
+    for before, corner, after in zip([start, *corners], corners, [*corners[1:], end], strict=False):
+        into, out_of = QLineF(corner, before), QLineF(corner, after)
+        into.setLength(12)
+        out_of.setLength(12)
+        path.lineTo(into.p2())
+        path.quadTo(corner, out_of.p2())
+    path.lineTo(end)
+    return path
+
+
 def curve(start: QPointF, end: QPointF) -> QPainterPath:
-    """A wire's course: it leaves and arrives level, and swings wide to go backwards."""
+    """A wire's course: it leaves and arrives level, and goes round the nodes to go backwards."""
+    if end.x() < start.x() - _CLEARANCE:
+        return _way_back(start, end)
     across, down = end.x() - start.x(), abs(end.y() - start.y())
     reach = QPointF(max(across / 2, min(160, max(-across, 0) / 2 + min(down, 48))), 0)
     path = QPainterPath(start)

@@ -30,7 +30,7 @@ class WireItem(QGraphicsPathItem):
         if (start, end) != self._ends:
             self._ends = start, end
             self.setPath(path := curve(start, end))
-            self._pill.setPos((start + end) / 2)
+            self._pill.setPos((start + end) / 2 if end.x() >= start.x() else path.pointAtPercent(0.5))
             if self._gap.isVisible():
                 self._gap.setPath(path)
 

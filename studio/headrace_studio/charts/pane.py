@@ -137,7 +137,7 @@ class ChartPane(QWidget):
 
     def _offer(self, design: Design | None) -> None:
         schema = self._wires[self.streams.chosen].schema if design else {}
-        fields = {name: name for name, type_ in schema.items() if not type_.element}
+        fields = {name: name for name, type_ in schema.items() if not type_.is_composite}
         self.across.offer({CLOCK: "the clock", ROW: "row number", **fields})
         self.up.offer({name: name for name in fields if is_measure(schema[name])})
         self.series.offer({"": "nothing", **fields})

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QWidget
 
-from headrace.operators.settings import TYPE, Group, ListOf, Named
+from headrace.operators.settings import TEXT, TYPE, Group, ListOf, Named
 from headrace.values.problems import Problem, SettingPath, Span
 from headrace_studio import theme
 from headrace_studio.properties.editors import Editor, TypeEditor
@@ -28,6 +28,7 @@ class Row(QFrame):
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
         self.more = tool("dots-vertical", "Move or remove")
+        self.more.setMinimumSize(self.more.sizeHint())
         self.more.setMenu(self._menu)
         self.more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.pair = row(spacing=3)
@@ -146,7 +147,8 @@ class RowsEditor(Editor):
 
     @property
     def _stacked(self) -> bool:
-        return isinstance(self.shape, Named) and not self._headings and self.width() < _ROOM_FOR_ONE_LINE
+        wordy = isinstance(self.shape, Named) and self.shape.item not in (TYPE, TEXT)
+        return wordy and self.width() < _ROOM_FOR_ONE_LINE
 
     def _rearrange(self, order: list[int]) -> None:
         value = self.place.value

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from headrace.values.problems import plural
+from headrace.values.problems import plural, shorten
 from headrace.values.wires import Wire
+from headrace_studio.theme import plain_tip
 from headrace_studio.widgets.basics import ElidedLabel, column, discard, label, row
 
 _MOST_FIELDS = 200
@@ -41,7 +42,11 @@ def _cards(side: str, wires: Sequence[Wire] | str, labels: Sequence[str]) -> lis
     for wire, port in zip(wires, labels, strict=True):
         ports.setdefault(repr(wire), (wire, []))[1].append(port)
     return [
-        _card(f"Schema {side.lower()}" + f" ({', '.join(names)})" * (len(wires) > 1), wire.kind, _lines(wire))
+        _card(
+            f"Schema {side.lower()}" + f" ({', '.join(names)})" * (len(wires) > 1 and all(names)),
+            wire.kind,
+            _lines(wire),
+        )
         for wire, names in ports.values()
     ]
 
@@ -50,7 +55,8 @@ def _lines(wire: Wire) -> list[QWidget]:
     lines: list[QWidget] = []
     for name, type_ in list(wire.schema.items())[:_MOST_FIELDS]:
         lines.append(QWidget())
-        row(ElidedLabel(name), None, label(str(type_), "muted"), on=lines[-1])
+        row(ElidedLabel(name), None, label(shorten(str(type_), 28), "muted"), on=lines[-1])
+        lines[-1].setToolTip(plain_tip(str(type_)) if type_.is_composite else "")
     if len(wire.schema) > _MOST_FIELDS:
         lines.append(label(f"and {plural(len(wire.schema) - _MOST_FIELDS, 'more field')}", "muted"))
     return lines

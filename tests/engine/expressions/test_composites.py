@@ -1,4 +1,5 @@
 import math
+import random
 from datetime import UTC, datetime
 
 import msgspec
@@ -6,10 +7,16 @@ import pyarrow.parquet as pq
 import pytest
 
 import headrace
+from headrace.expressions.aggregates import AGGREGATES
+from headrace.expressions.functions import FUNCTIONS
 from headrace.flow.building import build_program
 from headrace.flow.checking import check_flow
+from headrace.flow.graph import Node, Source
 from headrace.hosts.durable.encoding import decode_snapshot, encode_snapshot
+from headrace.operators.aggregate import Aggregate, Dimension
+from headrace.values.arrays import raw_values, to_array
 from headrace.values.cells import read_text, to_python
+from headrace.values.problems import FlowError
 from headrace.values.types import parse_type
 from tests.engine.command import headrace as headrace_command
 from tests.engine.expressions.test_expressions import mapping
@@ -18,6 +25,7 @@ from tests.engine.harness import Run, both_tiers, flow_of, problems_of
 SCHEMA = {"i": "int", "xs": "list(int)", "t": "tuple(a: int, Inner: tuple(s: string, at: timestamp))"}
 TEXTS = ("2", "[3, null, 1, 3]", '{"a": 7, "Inner": {"s": "é\\"", "at": 60}}')
 INNER = {"s": 'é"', "at": datetime(1970, 1, 1, 0, 1, tzinfo=UTC)}
+GROUPS = ("Lists", "Tuples", "Errors", "Conversions")
 OF_TUPLES = {
     "t.a + input.t.a": 14,
     "t.Inner": INNER,
@@ -125,6 +133,36 @@ def test_faults(text, message):
 def test_rejections(text, cause):
     (given,) = Run(mapping({"i": "int"}, {"r": text})).send((1,)).causes
     assert cause in given
+
+
+def test_any_mixture_gives_a_running_flow_or_a_problem():
+    chance, ran = random.Random(0), 0
+    names = [*(name for name, each in FUNCTIONS.items() if each.group in GROUPS), *AGGREGATES, "coalesce", "nullif"]
+    forms = ["[{}, {}]", "({})[{}]", "({}).a", "{} in {}", "{} == {}", "if i > 1 then {} else {}", "tuple({} AS a)"]
+
+    def text(depth):
+        if not depth or chance.random() < 0.3:
+            return chance.choice(["i", "xs", "xs", "t", "null", "1", "0.5", "'a'", "[]", "element", "input", "*", "v"])
+        parts = text(depth - 1), text(depth - 1)
+        call = f"{chance.choice(names)}({', '.join(parts[: chance.choice([0, 1, 1, 1, 2, 2])])})"
+        return call if chance.random() < 0.6 else chance.choice(forms).format(*parts)
+
+    types = [parse_type(type_) for type_ in SCHEMA.values()]
+    for _ in range(1500):
+        fields = {"let v": chance.choice(["xs", "t", "[t]"]), chance.choice(["r", "r_*"]): text(2)}
+        window = Aggregate(dimensions={"D": Dimension(type="tuple", size="1")}, fields=fields)
+        flow = mapping(SCHEMA, fields)
+        try:
+            run = Run(flow.with_node("Map0", Node(window, (Source("In"),))) if chance.random() < 0.5 else flow)
+        except FlowError:
+            continue
+        ran += 1
+        run.send(list(map(read_text, TEXTS, types)), [None] * 3)
+        assert len(run.rows["Out0"]) + len(run.rejections) == 2, fields
+        for place, type_ in enumerate(run.app.plan.outputs["Out0"].schema.values()):
+            column = [row[place] for row in run.rows["Out0"]]
+            assert repr(raw_values(to_array(column, type_), type_)) == repr(column), fields
+    assert ran > 300
 
 
 def test_a_list_within_an_expression_keeps_the_flow_on_the_python_tier():

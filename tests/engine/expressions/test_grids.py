@@ -47,6 +47,12 @@ def test_an_aggregate(engine):
     assert last_row(head + "{'*': lastval(*)}}") == [("k", "x"), ("a", 3), ("b", 4.0)]
 
 
+def test_a_local_that_is_only_aggregated_cannot_fail_the_window():
+    grid = "{let r: 7 % (a - 3), s: sum(if a == 3 then 0 else r)}"
+    nodes = f"    Grid: {{type: aggregate, from: In, dimensions: {{D: {{type: tuple, size: 2}}}}, fields: {grid}}}"
+    assert last_row(nodes) == [("s", 1)]
+
+
 def test_a_relation_aggregate():
     nodes = f"""
     Last: {{type: window, from: In, by: rows, size: 5}}

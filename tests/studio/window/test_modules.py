@@ -1,5 +1,6 @@
 from headrace.expressions.python import unload_functions
 from headrace.flow.file import load_flow
+from headrace_studio.document.wiring import Inlet
 from tests.engine.harness import Run
 from tests.studio.flows import wait_until
 from tests.studio.hands import CHAIN, SHIFT
@@ -72,6 +73,18 @@ def test_a_flow_follows_its_module_on_disk_and_when_saved_elsewhere(studio, tmp_
     hands.window.tab.save(copy := tmp_path / "below" / "Copy.flow.yaml")
     assert hands.document.plan.problems == []
     assert results(load_flow(copy)) == {"Out": [(3.0,)]}
+
+
+def test_a_wire_back_to_a_union_goes_round_the_nodes(studio):
+    hands = studio(
+        CHAIN.replace("  Big:\n", "  Again: {type: union, from: In}\n  Big:\n").replace("from: In\n", "from: Again\n")
+        + "  Again: [0, 96]\n"
+    )
+    hands.drag(hands.outlet("Big"), hands.node("Again"))
+    diagram = hands.canvas.diagram
+    path = diagram.wires[Inlet("Again", 2)].path()
+    assert not any(diagram.nodes["Big"].box.contains(path.pointAtPercent(step / 50)) for step in range(1, 50))
+    assert hands.document.plan.problems == []
 
 
 def test_a_change_to_a_constant_is_checked_at_once(studio):

@@ -37,7 +37,7 @@ def _on_list(
             if len(arguments) != 1 + len(others) or not all(map(fits, (each.type for each in arguments[1:]), others)):
                 return None
             type_ = (element := arguments[0].type.element) and result(element)
-            return type_ and calling(function, arguments, type_)
+            return calling(function, arguments, type_) if type_ else None
 
         return function
 

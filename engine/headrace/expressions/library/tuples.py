@@ -69,7 +69,7 @@ def _coalesce(arguments: Sequence[Expression]) -> Expression | None:
 
 def _comparison(symbol: str) -> Rule:
     def rule(arguments: Sequence[Expression]) -> Expression | None:
-        if not (type_ := shared_type(arguments)) or not type_.is_composite:
+        if len(arguments) != 2 or not (type_ := shared_type(arguments)) or not type_.is_composite:
             return None
 
         def writer(code: Code, fields: Fields, skip: str) -> Value:

@@ -10,7 +10,8 @@ from headrace.values.problems import refuse, within
 from headrace.values.times import find_zone
 from headrace.values.types import TIMESTAMP, Schema
 
-_MEASURED = {"type": ("tuple", "field", "time")}
+_NO_CALENDAR = {"calendar": ("none",)}
+_MEASURED: dict[str, tuple[str, ...]] = {"type": ("tuple", "field", "time")}
 _ON_A_LINE: dict[str, tuple[str, ...]] = {"type": ("field", "time")}
 _FIELD, _PREDICATE = {"type": ("field",)}, {"type": ("predicate",)}
 _TYPES = Choice({"tuple": "tuple", "field": "field", "time": "time", "predicate": "predicate"})
@@ -28,10 +29,17 @@ class Dimension:
     )
     field: str = setting("Field", "A number, timestamp or interval that rises.", FIELD, when=_FIELD)
     advance: str = setting(
-        "Advance", "How far apart windows start. If blank, a tuple opens one when none is open.", AMOUNT, when=_MEASURED
+        "Advance",
+        "How far apart windows start. If blank, a tuple opens one when none is open.",
+        AMOUNT,
+        when=_MEASURED | _NO_CALENDAR,
     )
-    offset: str = setting("Offset", "Windows start at this plus a multiple of the advance.", AMOUNT, when=_ON_A_LINE)
-    size: str = setting("Size", "How long a window is. If blank, this dimension closes none.", AMOUNT, when=_MEASURED)
+    offset: str = setting(
+        "Offset", "Windows start at this plus a multiple of the advance.", AMOUNT, when=_ON_A_LINE | _NO_CALENDAR
+    )
+    size: str = setting(
+        "Size", "How long a window is. If blank, this dimension closes none.", AMOUNT, when=_MEASURED | _NO_CALENDAR
+    )
     open: str = setting(
         "Open",
         "A tuple of which this is true opens a window. If blank, any does when none is open.",
@@ -48,7 +56,10 @@ class Dimension:
         "Close", "The window closes once this is true. It may use aggregates.", EXPRESSION, when=_PREDICATE
     )
     partial: bool = setting(
-        "Partial windows", "Also open the overlapping windows that began before the first tuple.", FLAG, when=_MEASURED
+        "Partial windows",
+        "Also open the overlapping windows that began before the first tuple.",
+        FLAG,
+        when=_MEASURED | _NO_CALENDAR,
     )
     lateness: str = setting(
         "Allowed lateness", "Hold closing back by this much, for tuples out of order.", AMOUNT, when=_FIELD
@@ -97,6 +108,13 @@ class Dimension:
         axis.timeout = CLOCK.amount(self, "timeout")
         return axis
 
+    def watches_all_groups(self, schema: Schema) -> bool:
+        """Whether a group's windows depend on the first or the highest position of other groups' tuples."""
+        if self.type == "time":
+            axis = self.axis(self.scale(schema))
+            return axis.fills_gaps or (0 < axis.advance < axis.size and not axis.partial)
+        return self.type == "field" and not self.per_group
+
     def _extent(self, scale: Scale) -> tuple[int, int]:
         advance, size = scale.amount(self, "advance"), scale.amount(self, "size")
         if size and advance > size:
@@ -114,9 +132,6 @@ class Dimension:
         """Back to back, and as long as the calendar says."""
         if scale.type != TIMESTAMP:
             raise refuse(f"calendar windows need a timestamp, and `{self.field}` is not one", "calendar")
-        for name in ("advance", "size", "offset"):
-            if getattr(self, name):
-                raise refuse(f"calendar windows take no {name}", name)
         with within("zone"):
             find_zone(self.zone)
         return 1, 1

@@ -186,6 +186,9 @@ class Query(Operator):
         with within("where"):
             where = of_row.predicate(text)
         order = of_row.each("order_by", self.order_by)
+        for place, each in enumerate(order):
+            if not each.type.is_ordered:
+                raise refuse(f"a {each.type.kind} has no order", "order_by", place)
         with within("limit"):
             limit = of_input.check(self.limit) if self.limit.strip() else None
             if limit and not limit.type.is_integer:

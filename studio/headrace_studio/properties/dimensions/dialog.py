@@ -36,9 +36,9 @@ class Policy:
             radio.setAccessibleName(radio.text())
         self.on.clicked.connect(self._switch_on)
 
-    def refresh(self, shown: bool) -> None:
-        if section := self.off.parentWidget():
-            section.setVisible(shown or bool(self.editor.place.value))
+    def refresh(self) -> None:
+        for radio in (self.off, self.on):
+            radio.setVisible(self.editor.isVisibleTo(radio.parentWidget() or radio))
         (self.on if self.editor.place.value else self.off).setChecked(True)
 
     def _switch_on(self) -> None:
@@ -66,14 +66,11 @@ class DimensionDialog(QDialog):
         self.name.textChanged.connect(self._refresh)
         head = row(label("Name"), self.name, self._line("type", width=110), self._line("field", width=150), spacing=10)
         self._policies: list[Policy] = []
-        self._unit = label(role="muted")
+        self._unit, self._by_calendar = label(role="muted"), label("As each calendar period begins", "muted")
         self._measured, self._tested = self._measured_page(), self._tested_page()
         placed = {name for name, _, _ in self._editors}
         others = sorted((each for each in _SETTINGS if each not in placed), key=lambda each: not _is_flag(each))
-        lines = [
-            [self._line(each, width=120 if each == "zone" else 80) for each in part]
-            for _, part in groupby(others, _is_flag)
-        ]
+        lines = [[self._line(each, width=80) for each in part] for _, part in groupby(others, _is_flag)]
         options = column(*(row(*line, None, spacing=18) for line in lines))
         self.strip = Strip()
         self.sentence = label(role="heading", wrap=True)
@@ -134,6 +131,7 @@ class DimensionDialog(QDialog):
         grid.setContentsMargins(0, 0, 0, 0)
         for index, section in enumerate((opening, size, emission)):
             grid.addWidget(section, 0, index)
+            grid.setColumnStretch(index, 1)
         grid.addWidget(self._unit, 1, 0, 1, 3)
         return page
 
@@ -142,7 +140,11 @@ class DimensionDialog(QDialog):
         policy = Policy(self._editors[-1][1], off, on)
         policy.off.clicked.connect(lambda: self._switch_off(name))
         self._policies.append(policy)
-        extra = [row(None, self._line("offset", width=70))] if name == "advance" else []
+        extra: list[Part] = []
+        if name == "advance":
+            extra = [row(None, self._line("offset", width=70)), self._by_calendar]
+        elif name == "size":
+            extra = [row(None, self._line("calendar", width=96)), row(None, self._line("zone", width=130))]
         return _section(title, policy.off, row(policy.on, None, line, spacing=2), *extra)
 
     def _tested_page(self) -> QWidget:
@@ -169,8 +171,6 @@ class DimensionDialog(QDialog):
             emit = dimension.emit if was_tested == (dimension.type == "predicate") else ""
             field = dimension.field or (self._likely_field() if dimension.type == "field" else "")
             self._place.set(replace(dimension, emit=emit, field=field))
-        elif change.path[-1] == "calendar" and dimension.calendar != "none":
-            self._place.set(replace(dimension, advance="", size="", offset="", partial=False))
         else:
             self._refresh()
 
@@ -212,15 +212,16 @@ class DimensionDialog(QDialog):
         hidden.hide()  # first, or the dialog grows to hold both
         shown.show()
         timed = dimension.type == "time" or (dimension.field in schema and schema[dimension.field].is_time)
-        idle = _without_effect(dimension, dimension.type == "time" or schema.get(dimension.field) == TIMESTAMP)
+        dated = dimension.type == "time" or schema.get(dimension.field, TIMESTAMP) == TIMESTAMP
         for name, editor, line in self._editors:
             line.setVisible(
-                (_SETTINGS[name].applies(dimension) and name not in idle)
+                (_SETTINGS[name].applies(dimension) and (dated or name != "calendar"))
                 or getattr(dimension, name) != _SETTINGS[name].default
             )
             editor.refresh()
+        self._by_calendar.setVisible(dimension.calendar != "none")
         for policy in self._policies:
-            policy.refresh(shown=policy.editor.objectName() not in idle)
+            policy.refresh()
         unit = "tuples" if dimension.type == "tuple" else f"in the units of {dimension.field or 'the field'}"
         self._unit.setText(f"Amounts are {'seconds, or text such as 5 min' if timed else unit}.")
         fault = self._name_fault()
@@ -243,12 +244,6 @@ class DimensionDialog(QDialog):
             shown = Preview(caption=f"{capitalised(str(error))}.")
         self.strip.show_preview(shown)
         self._caption.setText(f"{shown.caption} {_LEGEND}" if shown.labels else " ")
-
-
-def _without_effect(dimension: Dimension, has_dates: bool) -> tuple[str, ...]:
-    if dimension.calendar != "none":
-        return "advance", "size", "offset", "partial"
-    return () if has_dates else ("calendar",)
 
 
 def _is_flag(name: str) -> bool:
