@@ -47,7 +47,8 @@ class HistoryPane(QWidget):
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.selectionModel().selectionChanged.connect(self._follow_selection)
         self.table.activated.connect(self.ask_to_edit)
-        QShortcut(QKeySequence.StandardKey.Delete, self.table, self.delete, context=Qt.ShortcutContext.WidgetShortcut)
+        key = QShortcut(QKeySequence.StandardKey.Delete, self.table, self.delete)
+        key.setContext(Qt.ShortcutContext.WidgetShortcut)  # beside a callable, the constructor ignores this
         self.journey = label(wrap=True)
         self.journey.setAccessibleName("Where the tuple went")
         self._on_lines = (
