@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Parameters, State
+from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State
 from headrace.cli.messages import say
 from headrace.cli.server_commands import server_commands
 
@@ -62,6 +62,13 @@ def run(
     state: State = None,
     fresh: Fresh = False,
     allow_outside: AllowOutside = False,
+    functions: Functions = None,
+    cluster: Annotated[str, Option(metavar="MASTER", help="Run on Apache Spark, as in spark://host:7077.")] = "",
+    partitions: Annotated[
+        int, Option(min=1, max=4096, metavar="N", help="The parts that a cluster splits keys into.")
+    ] = 8,
+    scratch: Annotated[Path | None, Option(metavar="DIR", help="A folder that the whole cluster shares.")] = None,
+    once: Annotated[bool, Option("--once", help="On a cluster with --state, end when the folders are read.")] = False,
 ) -> None:
     """Run an app over files, events, or else its saved feeds."""
     from headrace.cli.run import Request, run_app
@@ -84,11 +91,15 @@ def run(
         speed=speed,
         keeping=Keeping(state, fresh, allow_outside),
     )
+    if cluster:
+        from headrace.cli.cluster import Cluster, run_on_cluster
+
+        raise typer.Exit(run_on_cluster(request, Cluster(cluster, partitions, scratch, once)))
     raise typer.Exit(run_app(request))
 
 
 @commands.command()
-def check(app: App, settings: Parameters = None) -> None:
+def check(app: App, settings: Parameters = None, functions: Functions = None) -> None:
     """Report what is wrong with an app, without running it."""
     from headrace.cli.loading import checked_plan
 
@@ -105,6 +116,7 @@ def try_out(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Test files, or folders of them.", readable=False)],
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.", readable=False)] = None,
     engine: EngineName = "auto",
+    functions: Functions = None,
 ) -> None:
     """Run flow tests, and show how the failures differ."""
     from headrace.cli.testing import run_tests
@@ -113,17 +125,25 @@ def try_out(
 
 
 @commands.command()
-def convert(app: App, out: Annotated[Path, Argument(metavar="OUT.flow.yaml", readable=False)]) -> None:
+def convert(
+    app: App, out: Annotated[Path, Argument(metavar="OUT.flow.yaml", readable=False)], functions: Functions = None
+) -> None:
     """Write an app as a flow file, laid out for the canvas."""
     from headrace.cli.loading import checked_plan
+    from headrace.cli.messages import say
+    from headrace.flow.expansion import with_files_moved
     from headrace.flow.feeds import moved_feeds
     from headrace.flow.file import SUFFIX, save_flow
     from headrace.flow.layout import laid_out
-    from headrace.values.problems import HeadraceError
+    from headrace.languages import is_imported
+    from headrace.values.problems import HeadraceError, plural
 
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise HeadraceError(f"{out}: a flow file's name ends in {SUFFIX}")
-    flow = checked_plan(app).flow
+    flow = (plan := checked_plan(app, faults_allowed=is_imported(app))).flow
     if out.exists() and out.samefile(app):
         raise HeadraceError(f"{out}: will not be written, as it is also the app to convert")
+    flow = with_files_moved(flow, app.parent, out.parent)
     save_flow(laid_out(replace(flow, feeds=moved_feeds(flow.feeds, app.parent, out.parent))), out)
+    if plan.errors:
+        say(f"{out} is written, with {plural(len(plan.errors), 'problem')} to mend before it runs")

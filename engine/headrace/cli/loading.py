@@ -8,7 +8,14 @@ from headrace.languages import load_app
 from headrace.values.problems import HeadraceError
 
 
-def checked_plan(app: Path, tick: str = "", settings: Sequence[str] = (), *, others_allowed: bool = False) -> Plan:
+def checked_plan(
+    app: Path,
+    tick: str = "",
+    settings: Sequence[str] = (),
+    *,
+    others_allowed: bool = False,
+    faults_allowed: bool = False,
+) -> Plan:
     """It shows the warnings, and raises the errors. `settings` are NAME=VALUE, for the flow's parameters."""
     flow = load_app(app, say)
     if bare := [text for text in settings if "=" not in text]:
@@ -17,6 +24,6 @@ def checked_plan(app: Path, tick: str = "", settings: Sequence[str] = (), *, oth
     flow = flow.with_parameters({name: value for name, value in pairs if name in flow.parameters or not others_allowed})
     plan = check_flow(replace(flow, tick=tick or flow.tick))
     for problem in plan.problems:
-        if problem.warning:
+        if problem.warning or faults_allowed:
             say(problem)
-    return plan.runnable()
+    return plan if faults_allowed else plan.runnable()

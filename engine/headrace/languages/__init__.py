@@ -28,6 +28,10 @@ def language_of(suffix: str) -> Language:
     return language
 
 
+def is_imported(path: Path) -> bool:
+    return path.suffix.lower() in app_suffixes() and language_of(path.suffix).imported
+
+
 def load_app(path: Path, on_warning: Callable[[Problem], None] = lambda _: None) -> Flow:
     suffix = path.suffix.lower()
     if suffix in (".yaml", ".yml"):

@@ -63,3 +63,4 @@ class Language:
     comment: str = r"--[^\n]*|/\*.*?(?:\*/|\Z)"  # regular expressions, which also match one left open
     string: str = r""""[^"\n]*"?|'[^'\n]*'?"""
     registering: Registering | None = None
+    imported: bool = False  # its files are never edited: they become flows, faults and all, to be mended as such
