@@ -11,6 +11,7 @@ from functools import cached_property
 from queue import Empty, SimpleQueue
 
 from headrace.flow.checking import Plan
+from headrace.hosts.brokers.driver import BrokerDriver, Undelivered
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.durable.keeping import Keeping
@@ -35,6 +36,7 @@ _SLICES = {"python": 0.004, "native": 0.02}
 _LONGEST_YIELD = 0.05  # seconds, so that a window that is never idle cannot starve the flow
 _LONGEST_SLEEP = 1.0  # seconds, in case the wall clock is set or the machine suspended
 _READING_INTERVAL = 0.1
+_PATIENCE = 2.0  # seconds that Stop waits for a broker that takes nothing
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Worker(threading.Thread):
 
     def _make_driver(self, plan: Plan, virtual: bool | None, keeping: Keeping | None) -> Driver:
         listeners = self._on_output, self.results.reject
-        return DurableDriver(plan, *listeners, keeping=keeping, virtual=virtual, on_notice=self.notices.append)
+        return BrokerDriver(plan, *listeners, keeping=keeping, virtual=virtual, on_notice=self.notices.append)
 
     def _make_history(self) -> History | None:
         return History(self.driver.app)
@@ -84,6 +86,11 @@ class Worker(threading.Thread):
     @cached_property
     def anatomy(self) -> Anatomy:
         return anatomy_of(self.driver.app)
+
+    @property
+    def brokers(self) -> BrokerDriver | None:
+        """The driver, if it has any."""
+        return driver if isinstance(driver := self.driver, BrokerDriver) and driver.links else None
 
     def rerun(self, rerun: Rerun) -> None:
         """One that has yet to finish gives way, unless it changes the history."""
@@ -121,6 +128,8 @@ class Worker(threading.Thread):
         self._stopping = True
         if rerun := self._rerun:
             rerun.driver.app.interrupt()
+        if brokers := self.brokers:
+            brokers.hurry(_PATIENCE)
         self.driver.app.interrupt()
         self.do(lambda _: None)
         self._window_idle.set()
@@ -134,6 +143,8 @@ class Worker(threading.Thread):
                 closing.callback(lambda: self.driver.close())  # whichever it is by then
                 while not self._stopping:
                     self._turn()
+        except Undelivered as error:
+            self.notices.append(str(error))
         except HeadraceError as error:
             self.failure = str(error)
         except Exception:
@@ -142,12 +153,14 @@ class Worker(threading.Thread):
             self._take_reading()
         finally:
             self._close_players()
+            if self.history:
+                self.history.close()
 
     def _turn(self) -> None:
-        waits = [*map(self._play_slice, self._players[:]), self._sample()]
+        waits = [*map(self._play_slice, self._players[:]), self._sample(), self._receive()]
         waits += [_LONGEST_SLEEP, None if self._ended else self.driver.seconds_to_wait()]
         wait = min(each for each in waits if each is not None)
-        resting = wait > _READING_INTERVAL / 2 or not self._players
+        resting = wait > _READING_INTERVAL / 2 or not (self._players or self.brokers)
         if (resting and self._commands.empty()) or time.monotonic() > self._next_reading:
             self._take_reading()
         try:
@@ -158,6 +171,17 @@ class Worker(threading.Thread):
         else:
             command(self.driver)
             self._commands_done += 1
+
+    def _receive(self) -> float | None:
+        """It gives the seconds until there may be more from a broker."""
+        if not (brokers := self.brokers):
+            return None
+        if brokers.seconds_to_wait() == 0:
+            self._window_idle.wait(_LONGEST_YIELD)
+        if not self._ended:
+            brokers.poll()
+        brokers.receive()
+        return _READING_INTERVAL if self._ended else brokers.seconds_to_wait()
 
     def _play_slice(self, player: Player) -> float | None:
         """It gives the seconds until there is more to play."""

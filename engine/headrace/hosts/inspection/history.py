@@ -47,6 +47,10 @@ class History:
                 self._recording = Recording(self._app.plan, [*self._sealed, last], self._ended)
             return self._recording
 
+    def close(self) -> None:
+        """Once the application has stopped. The recording can still be read."""
+        self._spool.close()
+
     def _unsettled(self) -> list[Move]:
         moves: list[Move] = [("play", (pack(self._app.plan, self._sent),))] if self._sent else []
         return [*moves, ("advance", (self._clock,))] if self._moved else moves

@@ -63,6 +63,10 @@ class Spool:
         self._writer = ThreadPoolExecutor(1, "headrace-spool")
         self._writing: deque[Future[None]] = deque()
 
+    def close(self) -> None:
+        """Finish writing. What was kept can still be fetched."""
+        self._writer.shutdown()
+
     def keep_moves(self, moves: Sequence[Move]) -> Callable[[], Sequence[Move]]:
         return self._keep(moves, _encode_moves, _decode_moves)
 
