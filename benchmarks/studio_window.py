@@ -3,6 +3,7 @@
 Targets: the window within 1.5 s of the command; on 300 nodes, an edit within 50 ms and a drag's frame within 16 ms.
 """
 
+import gc
 import os
 import statistics
 import subprocess
@@ -117,8 +118,10 @@ def main(folder: Path) -> bool:
         report("Start, to the welcome page", 1500, STARTS, start()),
         report("Start, to a sample", 1500, STARTS, start(samples()[0].copy_to(folder))),
     ]
+    window = open_window()
+    gc.freeze()  # as the command does, once its window is up
     save_flow(large_flow(), path := folder / "Large.flow.yaml")
-    window = open_window(path)
+    window.filing.open(path)
     window.resize(1920, 1080)
     QTest.qWaitForWindowExposed(window)
     canvas = window.tab.canvas

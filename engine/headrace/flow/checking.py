@@ -1,6 +1,6 @@
 """Push schemas downstream, and find what is wrong."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,22 +13,30 @@ from headrace.flow.expansion import expand
 from headrace.flow.graph import Flow, Node, Source
 from headrace.flow.ordering import a_loop_among, linked, sources_first
 from headrace.flow.plan import Plan
+from headrace.flow.variant import Variant
 from headrace.operators.error_port import with_error_port
 from headrace.operators.loops import check_loop
 from headrace.operators.module import Module
-from headrace.operators.operator import Surroundings
+from headrace.operators.operator import Stage, Surroundings
 from headrace.operators.settings import check_applicable
 from headrace.operators.variable import Variable
 from headrace.values.problems import FlowError, Problem, plural, refuse, within
 from headrace.values.times import parse_interval
 from headrace.values.types import check_name, parse_type
+from headrace.values.wires import Wire
 
 __all__ = ["Plan", "check_flow", "check_node"]
 
 
-def check_flow(flow: Flow) -> Plan:
+def check_flow(flow: Flow, earlier: Plan | None = None) -> Plan:
+    """With the plan from before an edit, it checks again only what the edit can have changed."""
     expansion = expand(flow)
-    plan = Plan(flow, expanded=expansion.nodes, files=expansion.files, python_files=expansion.python_files)
+    plan = Plan(
+        flow,
+        expanded=flow.running if isinstance(flow, Variant) else expansion.nodes,
+        files=expansion.files,
+        python_files=expansion.python_files,
+    )
     with plan.blaming(""), within("tick"):
         plan.tick = parse_interval(flow.tick) if flow.tick else 0
         if flow.tick and plan.tick <= 0:
@@ -38,6 +46,7 @@ def check_flow(flow: Flow) -> Plan:
     for prefix, constants in expansion.constants.items():
         plan.shared[prefix] = _shared_names(plan, prefix, constants, expansion.schemas.get(prefix, {}))
     ordering = sources_first(plan.nodes)
+    earlier = earlier if earlier and _is_plain(earlier) and _is_plain(plan) and earlier.tick == plan.tick else None
     surroundings = Surroundings((), plan.tick, {name: node.operator for name, node in plan.nodes.items()})
     for name in (name for name in ordering.names if name not in expansion.faults):
         node, returning = plan.nodes[name], ordering.loops.get(name)
@@ -45,7 +54,7 @@ def check_flow(flow: Flow) -> Plan:
             plan.loops[name] = tuple(source for source in node.sources if source and source.node in returning)
             node = node.wired([source for source in node.sources if source not in plan.loops[name]])
         with plan.blaming(name), sharing(plan.shared.get(_prefix(name), {})):
-            check_node(plan, name, node, surroundings)
+            check_node(plan, name, node, surroundings, earlier)
     _check_loops(plan)
     if ordering.stuck:
         name, *_ = loop = a_loop_among(plan.nodes, ordering.stuck)
@@ -67,6 +76,22 @@ def _explain_missing_functions(plan: Plan) -> None:
         plan.problems = [
             replace(p, message=p.message + hint) if "no function `" in p.message else p for p in plan.problems
         ]
+
+
+def _is_plain(plan: Plan) -> bool:
+    """Whether its expressions see nothing but their inputs."""
+    return not (plan.python_files or plan.loops or any(plan.shared.values()))
+
+
+def _still_good(earlier: Plan, name: str, node: Node, inputs: Sequence[Wire]) -> Stage | None:
+    """Never for a node that names another, nor for an output, whose name must be the only one of its kind."""
+    stage = earlier.stages.get(name)
+    if not (stage and stage.outputs) or node.operator.links():
+        return None
+    was = earlier.nodes[name]
+    same_node = was.operator is node.operator and was.error_port == node.error_port
+    same_inputs = [(w, *w.schema) for w in earlier.wires_into(name)] == [(w, *w.schema) for w in inputs]  # in order
+    return stage if same_node and same_inputs else None
 
 
 def _prefix(name: str) -> str:
@@ -108,7 +133,7 @@ def _check_port(plan: Plan, source: Source) -> None:
         raise refuse(f"a wire to nowhere: `{source}`, as {source.node} has {plural(ports, 'output port')}", "from")
 
 
-def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) -> None:
+def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings, earlier: Plan | None = None) -> None:
     operator, (fewest, _) = node.operator, node.operator.entry.inputs
     wired = [source for source in node.sources if source]
     sources = tuple(source for source in wired if source.node not in plan.idle)
@@ -130,11 +155,16 @@ def check_node(plan: Plan, name: str, node: Node, surroundings: Surroundings) ->
         plan.waiting[name] = faulty[0]
         return
     inputs = plan.wires_into(name)
-    with within("from"):
-        for wire in inputs:
-            operator.check_input(wire)
-    with within():
-        check_applicable(operator)
-        stage = operator.check(replace(surroundings, inputs=inputs))
-    plan.stages[name] = with_error_port(stage) if node.error_port else stage
+    stage = _still_good(earlier, name, node, inputs) if earlier else None
+    plan.stages[name] = stage = stage or _stage_of(node, replace(surroundings, inputs=inputs))
     plan.report(name, *stage.warnings)
+
+
+def _stage_of(node: Node, around: Surroundings) -> Stage:
+    with within("from"):
+        for wire in around.inputs:
+            node.operator.check_input(wire)
+    with within():
+        check_applicable(node.operator)
+        stage = node.operator.check(around)
+    return with_error_port(stage) if node.error_port else stage

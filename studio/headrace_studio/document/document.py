@@ -95,7 +95,8 @@ class Document(QObject):
         only_moved = all(
             getattr(flow, name) is getattr(self.flow, name) for name in ("nodes", *settings_of(FlowSettings))
         )
-        self.plan = replace(self.plan, flow=self.placed(flow)) if only_moved else check_flow(self.placed(flow))
+        placed = self.placed(flow)
+        self.plan = replace(self.plan, flow=placed) if only_moved else check_flow(placed, self.plan)
         self.flow, before = flow, self.selection
         self.selection = self.existing(before if selection is None else selection)
         self.changed.emit()
