@@ -80,7 +80,20 @@ def _components(flow: Flow) -> list[_Cells]:
         cells = {names[index]: (round((first - level) / pitch), middle) for index, (middle, level) in real}
         found.append(_in_port_order(cells, flow))
     found += [{name: (0, 0.0)} for name in flow.nodes if name not in wired]
-    return sorted(found, key=lambda cells: rank[next(iter(cells))])
+    return sorted(_with_links_drawn_in(found, flow), key=lambda cells: rank[next(iter(cells))])
+
+
+def _with_links_drawn_in(components: list[_Cells], flow: Flow) -> list[_Cells]:
+    """A node with no wires, such as a Table, goes just beneath the first node that names it."""
+    homes = {name: cells for cells in components for name in cells}
+    for name, node in flow.nodes.items():
+        for other in node.operator.links().values():
+            if other != name and len(homes.get(other, ())) == 1:
+                column, middle = homes[name][name]
+                homes[other].clear()
+                homes[other] = homes[name]
+                homes[other][other] = column, middle + 1
+    return list(filter(None, components))
 
 
 def _in_port_order(cells: _Cells, flow: Flow) -> _Cells:

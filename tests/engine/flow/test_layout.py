@@ -7,7 +7,9 @@ import pytest
 from headrace.flow.graph import Flow, Node, Source
 from headrace.flow.layout import laid_out, node_size, tidy
 from headrace.operators.output import Output
+from headrace.operators.query import Query
 from headrace.operators.split import Split
+from headrace.operators.table import Table
 from headrace.operators.union import Union
 
 
@@ -67,3 +69,12 @@ def test_nodes_with_a_place_keep_it():
     assert flow.layout.items() > kept.items()
     assert not overlapping(flow)
     assert tidy(whole, [*kept][:3]).layout.items() >= {(n, at) for n, at in whole.layout.items() if n not in kept}
+
+
+def test_a_table_goes_beneath_the_query_that_names_it():
+    nodes = {"Kept": Node(Table()), "Spare": Node(Table()), "First": Node(Split())}
+    nodes |= {"Read": Node(Query(table="Kept"), (Source("First"),)), "Out": Node(Output(), (Source("First", 2),))}
+    flow = tidy(Flow(nodes))
+    x, y = flow.layout["Read"]
+    assert (flow.layout["Kept"], flow.layout.keys()) == ((x, y + 80), nodes.keys())
+    assert not overlapping(flow)
