@@ -37,5 +37,6 @@ def check_outputs(keys: Mapping[str, Expression], fields: Mapping[str, Expressio
 
 def grouping_summary(fields: Mapping[str, str], windows: Iterable[str], group_by: Mapping[str, str]) -> str:
     """The most telling function, the windows, and the groups: "avg(price), 60 s, by symbol"."""
-    functions = sorted(fields.values(), key=lambda text: ("(" not in text, text.startswith("count")))
+    less_telling = ("count", "openval", "closeval")
+    functions = sorted(fields.values(), key=lambda text: ("(" not in text, text.startswith(less_telling)))
     return ", ".join([*functions[:1], *windows, *([f"by {', '.join(group_by)}"] if group_by else [])])

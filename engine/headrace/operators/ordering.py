@@ -8,7 +8,7 @@ from headrace.kernel.forest import Forest, Tree, TreeNode
 from headrace.kernel.site import Site
 from headrace.kernel.state import Record
 from headrace.operators.schemas import merged_schema
-from headrace.operators.settings import Choice, Named, setting
+from headrace.operators.settings import ByField, Choice, setting
 from headrace.values.problems import refuse, unknown
 from headrace.values.types import STRING, Schema, Type
 from headrace.values.wires import Wire
@@ -20,7 +20,7 @@ def order_setting() -> Any:
     return setting(
         "Order by",
         "Fields, the most important first. Null comes last either way, and equal rows keep their order.",
-        Named(_DIRECTIONS, ("Field Name", "Order")),
+        ByField(_DIRECTIONS, ("Field Name", "Order")),
     )
 
 

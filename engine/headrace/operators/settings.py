@@ -195,6 +195,11 @@ class Fields(Named):
         return value[EVERY_FIELD] if list(value) == [EVERY_FIELD] and value[EVERY_FIELD] else super().write(value)
 
 
+@dataclass(frozen=True)
+class ByField(Named):
+    """Its names are those of input fields."""
+
+
 EVERY_FIELD = "*"
 SCHEMA = Fields(TYPE, ("Field Name", "Type"))
 
@@ -257,6 +262,18 @@ def check_applicable(owner: Any) -> None:
         if not each.applies(owner) and getattr(owner, name) != each.default:
             other = next(other for other, values in each.when.items() if getattr(owner, other) not in values)
             raise refuse(f"`{name}` does not apply where {other} is `{getattr(owner, other)}`", name)
+
+
+def value_at(owner: Any, path: SettingPath) -> Any:
+    """None where the path leads nowhere, as it may just after a row is removed."""
+    for key in path:
+        if isinstance(owner, Mapping):
+            owner = owner.get(key)
+        elif isinstance(key, int):
+            owner = owner[key] if isinstance(owner, tuple) and key < len(owner) else None
+        else:
+            owner = getattr(owner, key, None)
+    return owner
 
 
 def with_value(owner: S, path: SettingPath, value: Any) -> S:

@@ -60,7 +60,7 @@ def within(*setting: str | int, **place: Any) -> Iterator[None]:
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that is not there, with the near miss or else the choices."""
     names = {candidate.lower(): candidate for candidate in known}
-    message = f"no {what} `{shorten(name)}`"
+    message = f"no {what} `{shorten(name)}`" if name else f"no {what} is given"
     if near := get_close_matches(name.lower()[:100], names, n=1):
         return f"{message}; did you mean `{names[near[0]]}`?"
     if 0 < len(names) <= 12:

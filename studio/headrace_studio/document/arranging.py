@@ -1,5 +1,6 @@
 """Edits that place nodes and notes."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Literal
@@ -21,7 +22,7 @@ def box(flow: Flow, name: str) -> QRect:
 
 def added(flow: Flow, operator: Operator, at: Position) -> tuple[Flow, str]:
     """With a new node, and that node's name."""
-    name = flow.unused_name("".join(filter(str.isalnum, operator.entry.title)))
+    name = flow.unused_name("".join(word[0].upper() + word[1:] for word in re.findall(r"\w+", operator.entry.title)))
     return replace(flow.with_node(name, Node(operator)), layout={**flow.layout, name: at}), name
 
 

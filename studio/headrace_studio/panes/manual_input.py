@@ -2,11 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
 
 from headrace.connectors.rows import BadRow
 from headrace.flow.checking import Plan
@@ -30,6 +31,7 @@ from headrace_studio.widgets.basics import (
     say,
     scrolling,
     set_role,
+    show_text,
     tab_before,
     tool,
 )
@@ -49,6 +51,7 @@ class ManualInput(DocumentPane):
         self.setAccessibleName("Manual Input")
         self._session = session
         self._built: object = None
+        self._lines: list[tuple[QLabel, QLineEdit]] = []
         self._edits: dict[str, QLineEdit] = {}
         self._typed: dict[tuple[str, str], str] = {}  # by input and field
         self._history: defaultdict[str, deque[dict[str, str]]] = defaultdict(lambda: deque(maxlen=_ROWS_RECALLED))
@@ -75,7 +78,9 @@ class ManualInput(DocumentPane):
         self.streams.choose(stream)
         self._refresh()
         if self.streams.chosen != stream or len(texts) != len(self._texts()):
-            self._mark({"": f"This flow has no input {stream} with {len(texts)} fields."})
+            self._mark(
+                {"": f"The {'running ' * self._session.running}flow has no input {stream} with {len(texts)} fields."}
+            )
             return False
         self.sign.choose(sign)
         self._put(dict(zip(self._texts(), texts, strict=True)))
@@ -165,29 +170,43 @@ class ManualInput(DocumentPane):
             fields.append((_AT, "now, or a later time"))
         if (stream, fields) != self._built:
             self._built = stream, fields
-            self._build(stream, fields)
+            if len(fields) != len(self._lines) or not self._area.widget():
+                self._build(len(fields))
+            self._name_lines(stream, fields)
 
-    def _build(self, stream: str, fields: Sequence[tuple[str, str]]) -> None:
+    def _build(self, count: int) -> None:
         content = QWidget()
         form = QFormLayout(
             content, verticalSpacing=4, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow
         )
         form.setContentsMargins(2, 2, 0, 0)
-        self._edits, self._recalled = {}, 0
-        for name, hint in fields:
-            edit = self._edits[name] = line_edit("Clock time" if name == _AT else name, hint)
-            edit.setObjectName(name)
-            edit.setToolTip(theme.plain_tip(hint))
-            edit.setText(self._typed.get((stream, name), ""))
-            edit.textChanged.connect(lambda text, key=(stream, name): self._typed.update({key: text}))
+        self._lines = [(label(), line_edit("")) for _ in range(count)]
+        for title, edit in self._lines:
+            edit.textChanged.connect(partial(self._keep_typed, edit))
             edit.returnPressed.connect(self.send)
             edit.installEventFilter(self)
-            form.addRow(label("at", "muted") if name == _AT else label(shorten(name, 24)), edit)
-        if not fields:
+            form.addRow(title, edit)
+        if not count:
             form.addRow(label("Give the flow an Input with some fields, and type its tuples here.", "muted", wrap=True))
         refill(self._area, content)
         tab_before(content, self.send_button)
+
+    def _name_lines(self, stream: str, fields: Sequence[tuple[str, str]]) -> None:
+        """The lines stay while a field's name is typed, since a wide schema has too many to make at each key."""
+        self._edits, self._recalled = {}, 0
+        for (title, edit), (name, hint) in zip(self._lines, fields, strict=True):
+            self._edits[name] = edit
+            title.setText("at" if name == _AT else shorten(name, 24))
+            set_role(title, "muted" if name == _AT else "")
+            edit.setObjectName(name)
+            edit.setAccessibleName("Clock time" if name == _AT else name)
+            edit.setPlaceholderText(hint)
+            edit.setToolTip(theme.plain_tip(hint))
+            show_text(edit, self._typed.get((stream, name), ""))
         self._mark({})
+
+    def _keep_typed(self, edit: QLineEdit, text: str) -> None:
+        self._typed[self.streams.chosen, edit.objectName()] = text
 
 
 def _hint(type_: Type, unit: str) -> str:

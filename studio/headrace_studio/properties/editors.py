@@ -81,6 +81,8 @@ class TextEditor(Editor):
 class ExpressionEditor(Editor):
     def __init__(self, place: Place, name: str) -> None:
         self.edit = ExpressionEdit(name)
+        if isinstance(place.key, int):  # a row has no label of its own
+            self.edit.setPlaceholderText("expression")
         super().__init__(place, self.edit)
         self.signature = label(role="muted", wrap=True)
         self.box.addWidget(self.signature)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 from headrace.expressions.syntax import quote_name
 from headrace.operators.aggregate import Dimension
 from headrace.operators.settings import (
-    EXPRESSION,
     FileName,
     Flag,
     Group,
@@ -59,7 +58,7 @@ class Form(Editor):
             editor.setObjectName(name)
             self._blocks[name] = _block(each, editor, explained=place.parent is None)
             lines.addWidget(self._blocks[name])
-            if each.shape == Named(EXPRESSION) and any(isinstance(s.shape, Keep) for s in self._settings.values()):
+            if name == "fields" and any(isinstance(s.shape, Keep) for s in self._settings.values()):
                 _add_pass_all(editor)
         if self.editors:
             self.setFocusProxy(next(iter(self.editors.values())))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLabel, QWidget
 
 from headrace.flow.graph import FlowSettings, NodeSettings
+from headrace.operators.input import Input
 from headrace.values.problems import SettingPath, Span
 from headrace.values.wires import Wire
 from headrace_studio import theme
@@ -14,7 +15,7 @@ from headrace_studio.properties.forms import Form
 from headrace_studio.properties.general import NameEditor, settings_from, with_settings
 from headrace_studio.properties.offer import RenameOffer
 from headrace_studio.properties.ports import with_ports_followed
-from headrace_studio.properties.renaming import operator_renaming
+from headrace_studio.properties.renaming import feed_renaming, operator_renaming
 from headrace_studio.properties.schemas import Schemas
 from headrace_studio.properties.shapes import declarations
 from headrace_studio.properties.subject import Change, Place, Subject
@@ -159,6 +160,8 @@ class NodePage(Page):
             operator = operator_renaming(operator, *change.renamed)
         flow = with_ports_followed(document.flow, name, node.operator, change)
         flow = flow.with_node(name, replace(node, operator=operator))
+        if change.renamed and isinstance(operator, Input) and (feed := flow.feeds.get(name)):
+            flow = flow.with_feed(name, feed_renaming(feed, operator, document.folder, *change.renamed))
         document.edit(f"Edit {name}", flow, (name, change.path) if change.typing else None)
         if change.renamed:
             self.offer.note(before, name, *change.renamed)

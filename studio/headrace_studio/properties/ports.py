@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from headrace.flow.graph import Flow, Source
 from headrace.operators.operator import Operator
-from headrace.operators.settings import with_value
-from headrace_studio.properties.shapes import value_at
+from headrace.operators.settings import value_at, with_value
 from headrace_studio.properties.subject import Change
 
 

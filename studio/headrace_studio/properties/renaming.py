@@ -1,17 +1,27 @@
-"""Carry a field's new name to its uses downstream."""
+"""Carry the new name of a field, or of a dimension, to its uses."""
 
-from collections.abc import Collection, Sequence
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
 
-from headrace.expressions.syntax import rename_field
+from headrace.connectors.rows import find_name
+from headrace.expressions.checking import BOUNDS
+from headrace.expressions.syntax import Literal, Name, calls_in, parse_expression, rename_field
 from headrace.flow.checking import Plan
+from headrace.flow.feeds import Feed
 from headrace.flow.graph import Flow
+from headrace.operators.input import Input
 from headrace.operators.operator import Operator, Surroundings
-from headrace.operators.settings import EXPRESSION, FIELD, Group, with_value
-from headrace.values.problems import FlowError
+from headrace.operators.settings import EXPRESSION, FIELD, ByField, Group, value_at, with_value
+from headrace.values.problems import FlowError, HeadraceError, SettingPath
+from headrace.values.types import STRING
 from headrace.values.wires import Wire
-from headrace_studio.properties.shapes import actual_shape, value_at
+from headrace_studio.properties.shapes import actual_shape, declarations
+
+T = TypeVar("T")
 
 
 def with_uses_renamed(before: Plan, after: Plan, origin: str, old: str, new: str) -> Flow:
@@ -40,11 +50,57 @@ def operator_renaming(
 ) -> Operator:
     """Where its expressions tell the inputs apart, only the field of those `ports` is renamed."""
     tuples = [name for wire in inputs for name, type_ in wire.schema.items() if type_.fields]
+    for name, declared in declarations(operator).items():
+        if isinstance(declared.shape, ByField):
+            operator = with_value(operator, (name,), _rekeyed(getattr(operator, name), old, new))
     for path, shape, text in Group(type(operator)).leaves(operator):
         if shape == FIELD and text == old:
             operator = with_value(operator, path, new)
-        elif actual_shape(value_at(operator, path[:-1]), path[-1], shape) == EXPRESSION:
-            others = operator.other_sides(path, inputs, ports)
+    return _rewriting(
+        operator, lambda path, text: rename_field(text, old, new, operator.other_sides(path, inputs, ports), tuples)
+    )
+
+
+def dimension_renaming(operator: Operator, old: str, new: str) -> Operator:
+    """In `openval` and `closeval`."""
+
+    def rewrite(_: SettingPath, text: str) -> str:
+        bounds = (call for call in calls_in(parse_expression(text)) if call.function in BOUNDS)
+        for argument in reversed([each for call in bounds for each in call.arguments]):
+            if argument in (Literal(old, STRING, argument.span), Name(old, "", argument.span)):
+                text = text[: argument.span[0]] + json.dumps(new, ensure_ascii=False) + text[argument.span[1] :]
+        return text
+
+    return _rewriting(operator, rewrite)
+
+
+def feed_renaming(feed: Feed, declared: Input, folder: Path | None, old: str, new: str) -> Feed:
+    """The field keeps its column, or the recipe for its values."""
+    columns = _rekeyed(feed.columns, old, new)
+    if new not in columns and (header := _header_of(feed, declared, folder)) and not find_name(new, header):
+        columns |= {new: found for found in find_name(old, header)}
+    columns = {name: column for name, column in columns.items() if not name == column == new}
+    return replace(feed, columns=columns, fields=_rekeyed(feed.fields, old, new))
+
+
+def _header_of(feed: Feed, declared: Input, folder: Path | None) -> Sequence[str]:
+    from headrace.connectors.glances import glance  # Arrow is slow to import
+    from headrace.hosts.feeds import reading_of
+
+    with suppress(HeadraceError, OSError, ValueError):  # playing it says what is wrong
+        if feed.file and (file := (folder or Path()) / feed.file).is_file():
+            seen = glance(file, reading_of(feed, declared))
+            return seen.columns if seen.header else ()
+    return ()
+
+
+def _rekeyed(mapping: Mapping[str, T], old: str, new: str) -> dict[str, T]:
+    return {new if name == old else name: item for name, item in mapping.items()}
+
+
+def _rewriting(operator: Operator, rewrite: Callable[[SettingPath, str], str]) -> Operator:
+    for path, shape, text in Group(type(operator)).leaves(operator):
+        if actual_shape(value_at(operator, path[:-1]), path[-1], shape) == EXPRESSION:
             with suppress(FlowError):  # an unfinished expression stays as it is
-                operator = with_value(operator, path, rename_field(text, old, new, others, tuples))
+                operator = with_value(operator, path, rewrite(path, text))
     return operator

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QWidget
 
-from headrace.operators.settings import TEXT, TYPE, Group, ListOf, Named
+from headrace.operators.settings import TEXT, TYPE, ByField, Group, ListOf, Named
 from headrace.values.problems import Problem, SettingPath, Span
 from headrace_studio import theme
 from headrace_studio.properties.editors import Editor, TypeEditor
@@ -110,7 +110,9 @@ class RowsEditor(Editor):
     def add(self) -> None:
         value, blank = self.place.value, "double" if self.shape.item == TYPE else self.shape.item.empty
         if isinstance(value, Mapping):
-            self.place.set({**value, self.unused_name("field" if blank in ("", "double") else "item"): blank})
+            fields = self.place.subject.field_names() if isinstance(self.shape, ByField) else ()
+            made_up = self.unused_name("field" if blank in ("", "double") else "item")
+            self.place.set({**value, next((each for each in fields if each not in value), made_up): blank})
         else:
             self.place.set((*value, blank), origins=[*range(len(value)), None])
         if name := self.rows[-1].name:

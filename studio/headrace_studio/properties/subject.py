@@ -9,10 +9,10 @@ from typing import Any
 from headrace.expressions.checking import row_scope
 from headrace.expressions.scope import Expression, Scope, sharing
 from headrace.operators.operator import Operator, Surroundings
-from headrace.operators.settings import TYPE, Named, Shape, with_value
+from headrace.operators.settings import TYPE, Named, Shape, value_at, with_value
 from headrace.values.problems import Problem, SettingPath
 from headrace.values.wires import Wire
-from headrace_studio.properties.shapes import declarations, value_at
+from headrace_studio.properties.shapes import declarations
 
 
 @dataclass(frozen=True)

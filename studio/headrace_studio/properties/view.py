@@ -69,6 +69,7 @@ class PropertiesView(QWidget):
         if self.page and not (self._shown and all(a is b for a, b in zip(shown, self._shown, strict=True))):
             self._shown = shown
             self.page.refresh()
+            self.page.show()  # only once it is filled: rows cost more to add to a page that is on show
             self._follow_focus.start()
 
     @staticmethod
@@ -87,7 +88,6 @@ class PropertiesView(QWidget):
             discard(old)
         if page:
             self._box.addWidget(page)
-            page.show()
 
     def _show_focus(self) -> None:
         focus = QApplication.focusWidget()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from headrace_studio import theme
 
 Part = QWidget | QLayout | None  # None stretches
+W = TypeVar("W", bound=QWidget)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -124,6 +125,15 @@ def discard(widget: QWidget) -> None:
     widget.hide()
     widget.setParent(None)
     widget.deleteLater()
+
+
+def keep_as_many(widgets: list[W], count: int, make: Callable[[], W], box: QLayout) -> None:
+    """Drop the last, or add new ones to `box`."""
+    while len(widgets) > count:
+        discard(widgets.pop())
+    while len(widgets) < count:
+        widgets.append(make())
+        box.addWidget(widgets[-1])
 
 
 def tab_before(added: QWidget, follower: QWidget) -> None:

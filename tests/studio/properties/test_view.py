@@ -68,7 +68,7 @@ def test_a_taken_name_loses_no_row(opened, editor):
 
 def test_it_shows_the_schemas_in_and_out(view, opened):
     opened(flow_of(TRADES, "M: {type: map, from: In, keep: none, fields: {cheap: price < 5}}"), "M")
-    texts = [each.text() for each in view.page.schemas.findChildren(QLabel)]
+    texts = [each.text() for each in view.page.schemas.findChildren(QLabel) if each.text()]
     assert " ".join(texts) == "Schema in stream price double at timestamp Schema out stream cheap bool"
 
 
@@ -150,3 +150,9 @@ def test_the_expression_editor_completes_explains_and_underlines(opened, editor,
     assert [each.cursor.selectedText() for each in edit.extraSelections()] == ["prise"]
     assert expression.message.text() == "No field `prise`; did you mean `price`?"
     assert len({part.format.foreground().color().name() for part in edit.document().begin().layout().formats()}) == 3
+
+
+def test_a_new_row_of_an_order_names_a_field(opened, editor):
+    document = opened(flow_of(TRADES, "S: {type: sort_window, from: In, size: 3, order_by: {price: desc}}"), "S")
+    click(editor("order_by").add_button)
+    assert (list(document.flow.nodes["S"].operator.order_by), document.plan.problems) == (["price", "at"], [])

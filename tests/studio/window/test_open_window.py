@@ -22,7 +22,8 @@ nodes:
 """,
     "Big.cql": "REGISTER STREAM Trades (name CHAR(9), price FLOAT);\n"
     "REGISTER QUERY Big AS SELECT * FROM Trades WHERE price > 1;\n",
-    "Big.siddhi": "define stream Trades (name string, price double);\nfrom Trades[price > 1] select * insert into Big;\n",
+    "Big.siddhi": "define stream Trades (name string, price double);\n"
+    "from Trades[price > 1] select * insert into Big;\n",
 }
 
 

@@ -8,11 +8,13 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from headrace.operators.aggregate import Dimension
+from headrace.operators.settings import with_value
 from headrace.values.problems import SettingPath, Span
 from headrace_studio.properties.dimensions.dialog import DimensionDialog
 from headrace_studio.properties.dimensions.wording import sentence
 from headrace_studio.properties.editors import Editor
-from headrace_studio.properties.subject import Place
+from headrace_studio.properties.renaming import dimension_renaming
+from headrace_studio.properties.subject import Change, Place
 from headrace_studio.widgets.basics import (
     ElidedLabel,
     button,
@@ -88,9 +90,10 @@ class DimensionsEditor(Editor):
         dialog = DimensionDialog(self, self.place.subject, name, known.get(name, Dimension()), known.keys() - {name})
 
         def accept() -> None:
-            new = dialog.dimension_name
+            new, subject, path = dialog.dimension_name, self.place.subject, self.place.path
             kept = {new if other == name else other: each for other, each in self.place.value.items()}
-            self.place.set(kept | {new: dialog.dimension})
+            whole = with_value(subject.value, path, kept | {new: dialog.dimension})
+            subject.commit(Change(whole if new == name else dimension_renaming(whole, name, new), path))
 
         dialog.accepted.connect(accept)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
