@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,7 +33,7 @@ from headrace.values.problems import HeadraceError, within
 from headrace.values.times import parse_timestamp
 from headrace.values.wires import Wire
 
-_REJECTIONS_SHOWN, _REJECTIONS_HELD = 5, 4096
+REJECTIONS_SHOWN, _REJECTIONS_HELD = 5, 4096
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,16 @@ class Request:
     keeping: Keeping
 
 
-def run_app(request: Request) -> int:
+def run_app(request: Request, kind: "Callable[[Request, ExitStack], Run] | None" = None) -> int:
     """It gives the exit status."""
     try:
         with ExitStack() as cleanup:
-            return _Run(request, cleanup).play()
+            return (kind or Run)(request, cleanup).play()
     except ClosedPipe:
         return CLOSED_PIPE
 
 
-class _Run:
+class Run:
     def __init__(self, request: Request, cleanup: ExitStack) -> None:
         self._request, self._cleanup = request, cleanup
         self._plan = plan = checked_plan(request.app, request.tick, request.settings, others_allowed=True)
@@ -163,12 +163,16 @@ class _Run:
                 run_to_end(driver, player, self._request.keep_open, carry_on)
                 driver.flush()
                 self._keep_outputs()
-        if self._rejected > _REJECTIONS_SHOWN:
+        status = self._summed_up()
+        return INTERRUPTED if interrupted.is_set() else status
+
+    def _summed_up(self) -> int:
+        if self._rejected > REJECTIONS_SHOWN:
             rest = f"they are all in {self._errors.path}" if self._errors else "--errors FILE keeps them all"
-            say(f"and {self._rejected - _REJECTIONS_SHOWN:,} more; {rest}")
+            say(f"and {self._rejected - REJECTIONS_SHOWN:,} more; {rest}")
         if self._rejected:
             say(rejected_summary(self._rejected))
-        return INTERRUPTED if interrupted.is_set() else ROWS_REJECTED if self._rejected else DONE
+        return ROWS_REJECTED if self._rejected else DONE
 
     def _keep_outputs(self) -> None:
         self._printer.complete()
@@ -192,7 +196,7 @@ class _Run:
 
     def _on_reject(self, rejection: Rejection) -> None:
         self._rejected += 1
-        if self._rejected <= _REJECTIONS_SHOWN:
+        if self._rejected <= REJECTIONS_SHOWN:
             say(rejection)
         if self._errors:
             self._held.append(rejection)

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from headrace.kernel.code import Code, Row
@@ -8,13 +8,14 @@ from headrace.kernel.program import Status
 from headrace.kernel.site import Emitter, Receiver, Site
 from headrace.kernel.state import NEVER, Record, Struct
 from headrace.kernel.tables import Keyed, KeyedRow
+from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import for_each, partition_keys, partition_setting
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.ordering import Ranking, order_value, ordering_type, tuple_ender
 from headrace.operators.scales import COUNT, FINE_DECIMALS, field_scale
 from headrace.operators.settings import AMOUNT, FIELD, Choice, setting
 from headrace.values.problems import plural, refuse
-from headrace.values.wires import PLUS
+from headrace.values.wires import PLUS, Wire
 
 _BUFFERS = Choice({"tuples": "a number of tuples", "values": "a span of the field"})
 
@@ -38,6 +39,9 @@ class BSort(Operator):
 
     def summary(self) -> str:
         return self.field and f"on {self.field}{self.size and f', within {self.size}'}{for_each(self.partition_by)}"
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return by_partition(self.partition_by, inputs, flushes=True)
 
     def check(self, around: Surroundings) -> Stage:
         (wire,), by_values = around.inputs, self.by == "values"

@@ -1,12 +1,14 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import Lanes, LaneSite, partition_keys, partition_setting
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import CLOCK, with_unit
 from headrace.operators.settings import AMOUNT, setting
 from headrace.values.problems import refuse
-from headrace.values.wires import PLUS
+from headrace.values.wires import PLUS, Wire
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,9 @@ class Delay(Operator):
 
     def summary(self) -> str:
         return with_unit(self.by, "s")
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return by_partition(self.partition_by, inputs, drains=True)
 
     def check(self, around: Surroundings) -> Stage:
         if not self.by.strip():

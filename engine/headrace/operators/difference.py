@@ -1,8 +1,11 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from headrace.operators.keying import Keying, by_whole_row
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import FLAG, setting
 from headrace.operators.tallies import Tallies, tallied_stage
+from headrace.values.wires import Wire
 
 
 class Remainder(Tallies):
@@ -26,6 +29,9 @@ class Except(Operator):
 
     def summary(self) -> str:
         return "no duplicates" if self.distinct else ""
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return by_whole_row(inputs)
 
     def check(self, around: Surroundings) -> Stage:
         return tallied_stage(around.inputs, Remainder, as_sets=self.distinct, shrinks=True)

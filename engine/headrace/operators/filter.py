@@ -1,11 +1,14 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headrace.expressions.checking import Checker
 from headrace.kernel.code import Code, Row
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.keying import Keying, unchanged
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import EXPRESSION, FLAG, ListOf, setting
 from headrace.values.problems import refuse, within
+from headrace.values.wires import Wire
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,9 @@ class Filter(Operator):
 
     def summary(self) -> str:
         return "; ".join(self.predicates)
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return Keying([unchanged(inputs)] * len(self.output_labels()))
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

@@ -26,6 +26,7 @@ class Keying:
     watches: bool = False  # whether it follows how far the tuples of all keys have come, as only Aggregate may
     drains: bool = False  # whether it runs the clock on at the end of input
     flushes: bool = False  # whether it then emits rows at whatever time the clock has reached
+    repeats: bool = False  # whether it keeps emitting for as long as the clock is run on
 
 
 def unsplittable(because: str) -> Keying:

@@ -1,9 +1,12 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.keying import Keying, computed, unchanged
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.passing import Passing
+from headrace.values.wires import Wire
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +23,17 @@ class Map(Passing, Operator):
     def summary(self) -> str:
         kept = () if isinstance(self.keep, str) else self.keep
         return ", ".join(self.fields or kept or [f"drop {name}" for name in self.drop])
+
+    def _passes(self, name: str) -> bool:
+        return name not in self.drop and (self.keep == "all" if isinstance(self.keep, str) else name in self.keep)
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        fields = {
+            self.prefix + name + self.suffix: value for name, value in unchanged(inputs).items() if self._passes(name)
+        }
+        made = Checker(scope := self.scope((), inputs)).fields("fields", self.fields)
+        kept = {name: value for name, value in fields.items() if name not in made}
+        return Keying([kept | computed(self.fields, scope)])
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

@@ -1,16 +1,18 @@
 """Another flow, used as a node. The checker puts its nodes in place, between `Entrance`s and `Exits`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from headrace.kernel.site import Receiver, Site
 from headrace.operators.input import Input
+from headrace.operators.keying import Keying, named, unchanged
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.schemas import conformed
 from headrace.operators.settings import NAME, TEXT, FileName, ListOf, Named, setting
 from headrace.values.problems import refuse, unknown
 from headrace.values.types import common_type
+from headrace.values.wires import Wire
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +48,9 @@ class Entrance(Module):
 
     declared: Input
 
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return Keying([unchanged(inputs)])
+
     def check(self, around: Surroundings) -> Stage:
         (wire,), schema = around.inputs, self.declared.types
         if wire.relation != self.declared.relation:
@@ -66,6 +71,9 @@ class Entrance(Module):
 @dataclass(frozen=True, kw_only=True)
 class Exits(Module):
     """Each input goes straight to the output of the same number."""
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return Keying([{name: {port: named(name)} for name in wire.schema} for port, wire in enumerate(inputs)])
 
     def check(self, around: Surroundings) -> Stage:
         def build(site: Site) -> Receiver:

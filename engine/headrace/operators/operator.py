@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 from headrace.expressions.scope import Scope
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.keying import Keying
 from headrace.operators.settings import NodeName, settings_of
 from headrace.values.problems import Problem, SettingPath, refuse
 from headrace.values.wires import Leaving, Wire
@@ -83,6 +84,10 @@ class Operator:
         """The nodes that it names, by setting."""
         declared: type = type(self)
         return {name: getattr(self, name) for name in _settings_naming_nodes(declared)}
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying | None:
+        """How it may be split by key, once it is checked. Without this, one that holds state is never split."""
+        return None
 
     def check(self, around: Surroundings) -> Stage:
         """Raises `FlowError`, naming the setting at fault."""

@@ -1,10 +1,13 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headrace.kernel.ports import write_output
+from headrace.operators.keying import Keying
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import NAME, setting
 from headrace.values.problems import within
 from headrace.values.types import check_name
+from headrace.values.wires import Wire
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +20,9 @@ class Output(Operator):
 
     def output_labels(self) -> tuple[str, ...]:
         return ()
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return Keying()
 
     def check(self, around: Surroundings) -> Stage:
         names = [each.name or node for node, each in around.operators.items() if isinstance(each, Output)]

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
@@ -7,11 +7,12 @@ from headrace.expressions.library.logic import shared_type
 from headrace.kernel.code import Code, Row
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import Record, Struct
+from headrace.operators.keying import Keying, partitions, unchanged, unsplittable
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import EXPRESSION, TEXT, ListOf, setting
 from headrace.values.problems import refuse, within
 from headrace.values.types import check_field_name
-from headrace.values.wires import Leaving
+from headrace.values.wires import Leaving, Wire
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,11 @@ class Partition(Operator):
 
     def summary(self) -> str:
         return "; ".join(self.keys)
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        if len(self.keys) > 1:
+            return unsplittable("it gives one tuple several keys")
+        return Keying([{**unchanged(inputs), self.field: partitions(self.keys, inputs)[0]}], follows_runs=True)
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

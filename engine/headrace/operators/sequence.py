@@ -9,6 +9,7 @@ from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import Record
 from headrace.kernel.tables import Keyed, KeyedRow
+from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import for_each, partition_keys, partition_setting
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import COUNT
@@ -43,6 +44,9 @@ class Sequence(Operator):
     def scope(self, setting: SettingPath, inputs: abc.Sequence[Wire]) -> Scope:
         fields = super().scope(setting, inputs).fields
         return Scope({**fields, self.field: LONG} if setting == ("update",) else fields)
+
+    def keying(self, inputs: abc.Sequence[Wire]) -> Keying:
+        return by_partition(self.partition_by, inputs)
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

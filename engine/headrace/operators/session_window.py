@@ -1,6 +1,8 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import Lanes, LaneSite, for_each, oldest_first, partition_keys, partition_setting
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import CLOCK, with_unit
@@ -26,6 +28,9 @@ class SessionWindow(Operator):
 
     def summary(self) -> str:
         return f"until {with_unit(self.gap, 's')} of silence{for_each(self.partition_by)}" if self.gap else ""
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return by_partition(self.partition_by, inputs, drains=True)
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

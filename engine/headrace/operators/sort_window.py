@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from headrace.kernel.code import Code, Row
@@ -8,6 +8,7 @@ from headrace.kernel.program import Status
 from headrace.kernel.site import Emitter, Receiver, Site
 from headrace.kernel.state import Record, Struct
 from headrace.kernel.tables import Keyed, KeyedRow
+from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import for_each, partition_keys, partition_setting
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.ordering import Ranking, check_order, order_key, order_setting, order_summary
@@ -35,6 +36,9 @@ class SortWindow(Operator):
 
     def summary(self) -> str:
         return f"first {self.size} by {order_summary(self.order_by)}{for_each(self.partition_by)}" if self.size else ""
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return by_partition(self.partition_by, inputs)
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

@@ -1,10 +1,13 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headrace.kernel.code import Code, Row
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import Record, Rows, Struct, reserve
+from headrace.operators.keying import Keying, unchanged
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import FLAG, Count, setting
+from headrace.values.wires import Wire
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +33,9 @@ class Split(Operator):
 
     def summary(self) -> str:
         return f"{self.ports} ways, {'a step at a time' if self.whole_steps else 'in order'}"
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return Keying([unchanged(inputs)] * self.ports, in_steps=self.whole_steps)
 
     def check(self, around: Surroundings) -> Stage:
         def build(site: Site) -> Receiver:

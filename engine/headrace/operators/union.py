@@ -1,6 +1,8 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headrace.kernel.site import Receiver, Site
+from headrace.operators.keying import Keying, by_whole_row, unchanged
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.schemas import conformed, merged_schema
 from headrace.operators.settings import FLAG, Count, setting
@@ -30,6 +32,9 @@ class Union(Operator):
 
     def summary(self) -> str:
         return "no duplicates" if self.distinct else ""
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        return by_whole_row(inputs) if self.distinct else Keying([unchanged(inputs)])
 
     def check(self, around: Surroundings) -> Stage:
         inputs = around.inputs

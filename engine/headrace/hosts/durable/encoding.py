@@ -41,30 +41,30 @@ def _decode_value(form: str, value: Any) -> Any:
 
 
 def encode_move(name: str, arguments: Sequence[Any]) -> Move:
-    return name, [_encode_batch(arguments[0])] if name in ("play", "load") else arguments
+    return name, [encode_batch(arguments[0])] if name in ("play", "load") else arguments
 
 
 def decode_move(name: str, arguments: Any) -> Move:
     if name not in MOVES:
         raise ValueError(f"no such move as `{name}`")
-    return name, [_decode_batch(arguments[0])] if name in ("play", "load") else tupled(arguments)
+    return name, [decode_batch(arguments[0])] if name in ("play", "load") else tupled(arguments)
 
 
-def _encode_batch(batch: Batch) -> dict[str, Any]:
+def encode_batch(batch: Batch) -> dict[str, Any]:
     return {
         "rows": {name: _encode_rows(rows) for name, rows in batch.rows.items()},
-        "signs": {name: _encode_integers(signs) for name, signs in batch.signs.items()},
-        "sources": _encode_integers(batch.sources),
-        "times": _encode_integers(batch.times),
+        "signs": {name: encode_integers(signs) for name, signs in batch.signs.items()},
+        "sources": encode_integers(batch.sources),
+        "times": encode_integers(batch.times),
     }
 
 
-def _decode_batch(data: dict[str, Any]) -> Batch:
+def decode_batch(data: dict[str, Any]) -> Batch:
     return Batch(
         {name: pa.ipc.open_stream(rows).read_next_batch() for name, rows in data["rows"].items()},
-        _decode_integers(data["sources"]),
-        _decode_integers(data["times"]),
-        {name: _decode_integers(signs) for name, signs in data["signs"].items()},
+        decode_integers(data["sources"]),
+        decode_integers(data["times"]),
+        {name: decode_integers(signs) for name, signs in data["signs"].items()},
     )
 
 
@@ -75,9 +75,9 @@ def _encode_rows(rows: pa.RecordBatch) -> memoryview:
     return memoryview(sink.getvalue())
 
 
-def _encode_integers(numbers: Any) -> bytes | None:
+def encode_integers(numbers: Any) -> bytes | None:
     return None if numbers is None else np.asarray(numbers, "<i8").tobytes()
 
 
-def _decode_integers(data: bytes | None) -> Any:
+def decode_integers(data: bytes | None) -> Any:
     return None if data is None else np.frombuffer(data, "<i8")

@@ -31,7 +31,7 @@ def outline(plan: Plan, shapes: Mapping[str, str]) -> Outline:
 
 
 def _names_a_node(plan: Plan, name: str) -> bool:
-    operator = plan.flow.nodes[name].operator
+    operator = plan.nodes[name].operator
     return any(isinstance(shape, NodeName) and value for _, shape, value in Group(type(operator)).leaves(operator))
 
 

@@ -102,13 +102,16 @@ class CheckedAggregate:
         plain = not (others or axis.every or axis.timeout or axis.fills_gaps)
         return plain and 0 < axis.advance < axis.size < NEVER and all(use.mergeable for use in self.uses.values())
 
+    def _keeper(self, axes: Sequence[Axis], traced: bool) -> type[Panes | Windows]:
+        panes, windows = (TracedPanes, TracedWindows) if traced else (Panes, Windows)
+        return panes if self._shares_panes(axes) else windows
+
     def build(self, site: Site) -> Receiver:
         module, axes = site.module, tuple(dimension.axis() for dimension in self.dimensions)
         arguments = Arguments(module, self.uses)
         summaries = Summaries(module, site.node, self.uses, arguments)
         key = module.record(expression.type for expression in self.keys.values())
-        panes, windows = (TracedPanes, TracedWindows) if module.traced else (Panes, Windows)
-        keeper = panes if self._shares_panes(axes) else windows
+        keeper = self._keeper(axes, bool(module.traced))
         windowing = keeper(module.program.host, module.program.clock, axes, key, arguments.record(), summaries.blank)
         state = site.state("windows", windowing)
         site.tell((teller := Teller(self.dimensions, axes, state)).story())

@@ -8,6 +8,7 @@ from headrace.expressions.syntax import quote_name
 from headrace.operators.aggregate.building import CheckedAggregate, CheckedDimension
 from headrace.operators.aggregate.dimension import Dimension
 from headrace.operators.grouping import check_outputs, grouping_summary, visible_keys
+from headrace.operators.keying import Keying, computed, copies, unchanged, unsplittable
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import EXPRESSION, FLAG, TEXT, Group, Named, setting
 from headrace.values.problems import FlowError, SettingPath, refuse, within
@@ -28,6 +29,7 @@ class Aggregate(Operator):
         ("average", "window", "count", "sum", "group by", "tumbling", "sliding", "moving", "statistics", "median"),
         takes=("stream",),
     )
+    builder = CheckedAggregate
 
     dimensions: Mapping[str, Dimension] = setting(
         "Dimensions",
@@ -78,6 +80,24 @@ class Aggregate(Operator):
                     bounds[name] = dimension.scale(schema).type
         return Scope(schema, aggregates=True, keys=visible_keys(self.group_by, schema), bounds=bounds)
 
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        dimensions = self.dimensions.values()
+        if any(each.per_group and each.max_jump for each in dimensions) and len(dimensions) > 1:
+            return unsplittable("a group's own `max_jump` decides which tuples its other dimensions see")
+        groups = computed(self.group_by, self.scope(("group_by",), inputs))
+        scope = self.scope(("fields",), inputs)
+        fields = copies(computed(self.fields, scope), {name: groups[name] for name in scope.keys if name in groups})
+        return Keying(
+            [groups | fields, unchanged(inputs)],
+            list(groups.values()),
+            "it has no Group by",
+            mixes=True,
+            watches=any(each.watches_all_groups(inputs[0].schema) for each in dimensions),
+            drains=any(each.type == "time" or each.timeout for each in dimensions),
+            flushes=any(each.type == "field" for each in dimensions),
+            repeats=any(each.type == "time" and each.emit and not each.size for each in dimensions),
+        )
+
     def check(self, around: Surroundings) -> Stage:
         schema = around.inputs[0].schema
         if not 0 < len(self.dimensions) <= MAX_DIMENSIONS:
@@ -93,7 +113,7 @@ class Aggregate(Operator):
         output = Wire(check_outputs(keys, fields))
         return Stage(
             (output, *around.inputs) if self.late_port else (output,),
-            CheckedAggregate(dimensions, keys, fields, checker.uses).build,
+            self.builder(dimensions, keys, fields, checker.uses).build,
         )
 
     def _check_dimension(self, name: str, schema: Schema, scope: Scope) -> CheckedDimension:

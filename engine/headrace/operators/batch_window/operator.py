@@ -6,6 +6,7 @@ from headrace.kernel.code import Code, Row
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Receiver, Site
 from headrace.operators.batch_window.batches import Batches, ByField, ByRows, ByTime
+from headrace.operators.keying import Keying, by_partition, unsplittable
 from headrace.operators.lanes import LaneSite, for_each, oldest_first, partition_keys, partition_setting
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import CLOCK, COUNT, FINE_DECIMALS, Scale, field_scale, with_unit
@@ -56,6 +57,11 @@ class BatchWindow(Operator):
     def summary(self) -> str:
         unit = {"time": "s", "rows": "rows", "field": f"of {self.field}"}[self.by]
         return f"every {with_unit(self.size, unit)}{for_each(self.partition_by)}" if self.size else ""
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        if self.by != "rows":
+            return unsplittable("only batches of a number of rows can be split")
+        return by_partition(self.partition_by, inputs, drains=bool(self.timeout))
 
     def check(self, around: Surroundings) -> Stage:
         schema = around.inputs[0].schema

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
-from headrace.expressions.syntax import parse_expression, quote_name
+from headrace.expressions.syntax import Call, Name, Tree, parse_expression, quote_name
 from headrace.operators.join.building import SIDES, CheckedJoin
-from headrace.operators.join.keys import join_keys
+from headrace.operators.join.keys import equalities, join_keys
 from headrace.operators.join.streams import Reach
+from headrace.operators.keying import Keying, computed, named, unsplittable
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
 from headrace.operators.scales import COUNT, FINE_DECIMALS, field_scale
 from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, Choice, Named, setting
@@ -50,6 +51,12 @@ def every_field(inputs: Sequence[Wire]) -> dict[str, str]:
                 name = f"{side}_{name}"
             fields[name] = f"{side}.{quote_name(field)}"
     return fields
+
+
+def _unqualified(tree: Tree, side: str) -> Tree:
+    if isinstance(tree, Call):
+        return replace(tree, arguments=tuple(_unqualified(each, side) for each in tree.arguments))
+    return replace(tree, qualifier="") if isinstance(tree, Name) and tree.qualifier == side else tree
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,6 +115,23 @@ class Join(Operator):
     def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
         sides = {side: wire.schema for side, wire in zip(SIDES, inputs, strict=False)}
         return Scope(sides=sides, repeatable=self.emits == "pairs" and all(wire.relation for wire in inputs))
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        if self.by != "relations":
+            return unsplittable(
+                f"in a join by {self.by}, tuples of any key push the others out; join two Windows instead"
+            )
+        scope = self.scope((), inputs)
+        pairs = equalities(parse_expression(self.predicate.strip() or "true"), scope)
+        keys = [{port: _unqualified(pair[side], side) for port, side in enumerate(SIDES)} for pair in pairs]
+        never_null = {"inner": SIDES, "left": SIDES[:1], "right": SIDES[1:], "full": ()}[self.kind]
+        fields = {}
+        for name, value in computed(self.fields or every_field(inputs), scope).items():
+            if self.emits == "pairs" and isinstance(tree := value[0], Name):
+                for port, side in enumerate(SIDES):
+                    if side in never_null and tree.qualifier in ("", side) and tree.name in inputs[port].schema:
+                        fields[name] = {port: named(tree.name)}
+        return Keying([fields], keys, "its predicate has no equality between its two inputs", mixes=True)
 
     def check(self, around: Surroundings) -> Stage:
         inputs = around.inputs

@@ -7,6 +7,7 @@ from headrace.expressions.functions import converted
 from headrace.expressions.library.logic import shared_type
 from headrace.expressions.scope import Expression, Scope
 from headrace.expressions.syntax import Name, parse_expression, quote_name
+from headrace.operators.keying import Keying, computed, copies, partitions, unsplittable
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.pattern.building import CheckedPattern
 from headrace.operators.pattern.chart import Chart
@@ -116,6 +117,20 @@ class Pattern(Operator):
             for port in ports:
                 port[place] = converted(port[place], shared)
         return ports
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        if self.field:
+            return unsplittable("only a pattern that is measured by the clock can be split")
+        keys = partitions(self.partition_by, inputs)
+        scope = self.scope(("fields",), inputs)
+        bare = {
+            name: value
+            for name, value in computed(self.fields, scope).items()
+            if not getattr(value[0], "qualifier", "")
+        }
+        return Keying(
+            [copies(bare, {name: keys[place] for name, place in self._key_names().items()})], keys, mixes=True
+        )
 
     def check(self, around: Surroundings) -> Stage:
         inputs = around.inputs

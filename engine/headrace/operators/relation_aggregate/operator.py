@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
 from headrace.operators.grouping import check_outputs, grouping_summary, visible_keys
+from headrace.operators.keying import Keying, computed, copies, partitions, unchanged
 from headrace.operators.lanes import partition_keys
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
 from headrace.operators.relation_aggregate.building import CheckedGroups
@@ -90,6 +91,21 @@ class RelationAggregate(Operator):
         scope = replace(each_row, aggregates=True, bare="refused" if self.emits == "results" else "row", keys=keys)
         outputs = Checker(scope).sound_fields(self.fields if setting[0] == "having" else {})
         return replace(scope, keys={**scope.keys, **{name: each.type for name, each in outputs.items()}})
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        groups = computed(self.group_by, self.scope(("group_by",), inputs))
+        scope = self.scope(("fields",), inputs)
+        fields = copies(
+            computed(self.fields, scope),
+            {**unchanged(inputs), **{name: groups[name] for name in scope.keys if name in groups}},
+        )
+        keys, lacking = (
+            partitions(self.partition_by, inputs),
+            "a reset mark empties all its groups, and it has no Partition by",
+        )
+        if not inputs[0].resets:
+            keys, lacking = [*keys, *groups.values()], "it has no Group by"
+        return Keying([fields if self.hide_group else groups | fields], keys, lacking, mixes=True, in_steps=True)
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

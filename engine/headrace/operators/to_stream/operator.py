@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from headrace.kernel.code import Code, Row
@@ -5,6 +6,7 @@ from headrace.kernel.program import Status
 from headrace.kernel.row_store import RowStore
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.taps import gather
+from headrace.operators.keying import Keying, by_whole_row, unchanged, unsplittable
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
 from headrace.operators.scales import CLOCK, with_unit
 from headrace.operators.settings import AMOUNT, FLAG, Choice, setting
@@ -63,6 +65,11 @@ class ToStream(Operator):
     def summary(self) -> str:
         every = f" every {with_unit(self.every, 's')}" if self.every else ""
         return _ROWS.labels[self.rows] + (", net" if self.net else every)
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        if self.rows == "all":
+            return unsplittable("it emits the rows of all keys together")
+        return by_whole_row(inputs) if self.net else Keying([unchanged(inputs)])
 
     def check(self, around: Surroundings) -> Stage:
         (wire,) = around.inputs

@@ -9,6 +9,7 @@ from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import NEVER
 from headrace.kernel.stories import Story
 from headrace.kernel.taps import note_arrival
+from headrace.operators.keying import Keying, by_partition, unchanged
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.scales import CLOCK, COUNT, FINE_DECIMALS, Scale, field_scale, with_unit
 from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, Choice, ListOf, setting
@@ -66,6 +67,11 @@ class Window(Operator):
         slide = f" every {self.slide}" if self.slide else ""
         partitions = f", for each {', '.join(self.partition_by)}" if self.partition_by else ""
         return f"last {with_unit(self.size, units[self.by])}{slide}{partitions}" if self.size else ""
+
+    def keying(self, inputs: Sequence[Wire]) -> Keying:
+        if self.partition_by or self.most_rows or self.by in ("rows", "field"):
+            return by_partition(self.partition_by, inputs)
+        return Keying([unchanged(inputs)])
 
     def check(self, around: Surroundings) -> Stage:
         schema = around.inputs[0].schema

@@ -1,0 +1,1 @@
+"""A flow split by key, on Apache Spark."""

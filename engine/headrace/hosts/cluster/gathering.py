@@ -1,0 +1,103 @@
+"""The partitions' replies, put back in the order of the input."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from headrace.connectors.vectors import taken
+from headrace.flow.checking import Plan
+from headrace.hosts.cluster.parcels import Reply, unpack
+from headrace.hosts.merging import Merge
+from headrace.hosts.tracks import Track
+from headrace.runtime.batches import Batch, Emitted, Rejection
+from headrace.values.problems import HeadraceError, plural
+
+_READ_AT_ONCE = 2**15
+
+
+@dataclass(frozen=True)
+class Listeners:
+    on_output: Callable[[Sequence[Emitted]], None]
+    on_reject: Callable[[Rejection], None]
+    on_notice: Callable[[str], None]
+    described: int | None = None  # how many rejections need their origin and row, if not all
+
+
+def gather(
+    plan: Plan, stretches: Iterable[Sequence[bytes]], tracks: Callable[[], Sequence[Track]], read: int, to: Listeners
+) -> None:
+    """Each stretch has a reply from each partition. `tracks` opens the input again; `read` entries came before it."""
+    rejected = 0
+    with closing(_Origins(plan, tracks, read)) as origins:
+        for stretch in stretches:
+            replies = [unpack(each, type=Reply) for each in stretch]
+            if outputs := _merged([reply.emitted(plan.outputs) for reply in replies]):
+                to.on_output(outputs)
+            for fields in sorted((each for reply in replies for each in reply.rejections), key=lambda each: each[2]):
+                rejection, rejected = Rejection(*fields), rejected + 1
+                wanted = not rejection.origin and (to.described is None or rejected <= to.described)
+                to.on_reject(origins.described(rejection) if wanted else rejection)
+            for node, count in Counter(node for reply in replies for node in reply.unfinished).items():
+                to.on_notice(f"at the end of input, {node} still holds tuples in {plural(count, 'partition')}")
+
+
+def _merged(partitions: Sequence[Sequence[Emitted]]) -> list[Emitted]:
+    """By entry and by the clock. Rows that come out together keep the order of their own partition."""
+    parts = [(number, each) for number, outputs in enumerate(partitions) for each in outputs]
+    if not parts:
+        return []
+    names = list(dict.fromkeys(each.stream for _, each in parts))
+
+    def column(of: Callable[[int, Emitted], Any]) -> Any:
+        return np.concatenate([np.broadcast_to(of(number, each), each.count) for number, each in parts])
+
+    entries, times = column(lambda _, each: each.entries), column(lambda _, each: each.times)
+    turns = np.lexsort((column(lambda _, each: each.order), column(lambda number, _: number), times, entries))
+    ranks, streams = np.argsort(turns), column(lambda _, each: names.index(each.stream))
+    outputs = []
+    for number, name in enumerate(names):
+        shares, places = [each for _, each in parts if each.stream == name], np.flatnonzero(streams == number)
+        order, wire = np.argsort(ranks[places]), shares[0].wire
+        rows = taken(pa.concat_batches([each.record_batch() for each in shares]), order)
+        signs: Any = np.concatenate([each.signs for each in shares])[order] if wire.relation else ()
+        stamps: Any = (each[places[order]] for each in (entries, times, ranks))
+        outputs.append(Emitted(name, wire, len(rows), rows.columns, signs, *stamps))
+    return outputs
+
+
+class _Origins:
+    """Where an entry came from. Reading the input again, if a row is rejected, costs less than sending every line."""
+
+    def __init__(self, plan: Plan, tracks: Callable[[], Sequence[Track]], read: int) -> None:
+        self._plan, self._batches = plan, self._reread(tracks)
+        self._batch, self._before = Batch({}), read
+
+    def close(self) -> None:
+        self._batches.close()  # type: ignore[attr-defined]
+
+    def _reread(self, tracks: Callable[[], Sequence[Track]]) -> Iterator[Batch]:
+        try:
+            with closing(Merge(tracks())) as merge:
+                while cursors := merge.playing(None):
+                    yield merge.take(cursors, _READ_AT_ONCE)
+        except HeadraceError:  # a file has gone since; the rejection is still worth reporting
+            return
+
+    def described(self, rejection: Rejection) -> Rejection:
+        """Ask in the order of the entries."""
+        while (entry := rejection.entry - self._before - 1) >= len(self._batch):
+            if (following := next(self._batches, None)) is None:
+                return rejection
+            self._batch, self._before = following, self._before + len(self._batch)
+        if entry < 0:
+            return rejection
+        row, found = None, self._batch.row_at(entry)
+        if found and not (rejection.node == found[0] and rejection.cause.startswith("time runs backwards")):
+            rows = self._batch.rows[found[0]].slice(found[1], 1)
+            row = Emitted(found[0], self._plan.stages[found[0]].outputs[0], 1, rows.columns).python_rows()[0]
+        return replace(rejection, origin=self._batch.origin(entry), row=row)
