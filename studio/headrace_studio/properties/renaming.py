@@ -78,7 +78,7 @@ def feed_renaming(feed: Feed, declared: Input, folder: Path | None, old: str, ne
     """The field keeps its column, or the recipe for its values."""
     columns = _rekeyed(feed.columns, old, new)
     if new not in columns and (header := _header_of(feed, declared, folder)) and not find_name(new, header):
-        columns |= {new: found for found in find_name(old, header)}
+        columns.update((new, found) for found in find_name(old, header))
     columns = {name: column for name, column in columns.items() if not name == column == new}
     return replace(feed, columns=columns, fields=_rekeyed(feed.fields, old, new))
 
