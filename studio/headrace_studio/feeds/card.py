@@ -16,7 +16,9 @@ _STEPS = 1000  # of the progress bar
 
 
 class FeedCard(QFrame):
-    def __init__(self, feeds: Feeds, name: str, ask_to_bind: Callable[[str], object]) -> None:
+    def __init__(
+        self, feeds: Feeds, name: str, ask_to_bind: Callable[[str], object], ask_for_broker: Callable[[str], object]
+    ) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.setAccessibleName(f"Feed of {name}")
@@ -24,6 +26,8 @@ class FeedCard(QFrame):
         self.source = ElidedLabel(role="muted")
         self.bind = button("Bind…", lambda: ask_to_bind(name), role="link")
         self.bind.setAccessibleName(f"Bind {name}")
+        self.broker = button("Broker…", lambda: ask_for_broker(name), role="link")
+        self.broker.setAccessibleName(f"Bind {name} to a broker")
         self.start = tool("play", "Start", self._start_or_pause)
         self.step = tool("step-forward", f"Step {name}", lambda: feeds.step(name))
         self.step.setToolTip("Send one row")
@@ -34,7 +38,7 @@ class FeedCard(QFrame):
         self.bar.setFixedHeight(4)
         self.state = ElidedLabel(role="muted")
         self.problem = label(role="error", wrap=True)
-        head = row(ElidedLabel(name, "heading"), self.source, self.bind)
+        head = row(ElidedLabel(name, "heading"), self.source, self.broker, self.bind)
         head.setStretch(1, 1)
         controls = row(self.start, self.step, self.pace, spacing=2)
         lines = column(head, controls, self.bar, self.state, self.problem, on=self, spacing=1)
@@ -46,6 +50,7 @@ class FeedCard(QFrame):
         look, playing = feed and feeds.look(name), feeds.is_playing(name)
         problem = look.problem if look and not playing else ""
         self.source.setText(_source(feed))
+        self.broker.setVisible(not feed)
         say(self.problem, capitalised(problem) if ":" not in problem else problem)
         for control in self.start, self.step, self.pace:
             control.setEnabled(playing or (bool(feed) and not problem))

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from headrace.connectors.writers import refuse_overwriting
 from headrace.flow.feeds import Feed
+from headrace.hosts.brokers.bindings import broker_feeds
+from headrace.hosts.brokers.driver import BrokerDriver
 from headrace.hosts.feeds import Preview, open_feed, preview
 from headrace.hosts.playing import Pace, Player, Progress
 from headrace.operators.input import Input
@@ -64,7 +66,16 @@ class Feeds(QObject):
     @property
     def bound(self) -> dict[str, Feed]:
         feeds = self.document.flow.feeds if self.document else {}
-        return {name: feeds[name] for name in self.inputs if name in feeds}
+        return {name: feeds[name] for name in self.inputs if name in feeds and not feeds[name].broker}
+
+    @property
+    def brokers(self) -> dict[str, Feed]:
+        """Of inputs and outputs. Run connects them."""
+        return broker_feeds(self.document.plan) if self.document else {}
+
+    @property
+    def connected(self) -> BrokerDriver | None:
+        return self._session.brokers if self._running is self.document else None
 
     @property
     def folder(self) -> Path:
@@ -212,6 +223,8 @@ class Feeds(QObject):
 
     def _follow_run(self) -> None:
         session, players = self._session, self._players
+        if not players and self.connected:
+            self.changed.emit()
         if not players or not session.plan:
             return
         played = players.keys() >= session.plan.inputs.keys() and all(each.done for each in players.values())

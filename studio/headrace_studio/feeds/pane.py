@@ -1,10 +1,12 @@
-"""The Feeds pane: a card for each input."""
+"""The Feeds pane: a card for each input and output."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from headrace_studio import theme
 from headrace_studio.feeds.bind_dialog import BindDialog
+from headrace_studio.feeds.broker_card import BrokerCard
+from headrace_studio.feeds.broker_dialog import BrokerDialog
 from headrace_studio.feeds.card import FeedCard
 from headrace_studio.feeds.control import Feeds
 from headrace_studio.widgets.basics import button, column, label, refill, row, scrolling
@@ -22,6 +24,7 @@ class FeedsPane(QWidget):
         self.setObjectName("feeds")
         self.setAccessibleName("Feeds")
         self.cards: dict[str, FeedCard] = {}
+        self.broker_cards: dict[str, BrokerCard] = {}
         self._feeds = feeds
         self._area = scrolling()
         self.play_all = button("Play All", self._play_or_pause, "play", "primary")
@@ -44,22 +47,42 @@ class FeedsPane(QWidget):
         dialog.open()
         return dialog
 
+    def ask_for_broker(self, name: str) -> BrokerDialog:
+        feeds, document = self._feeds, self._feeds.document
+        assert document
+        dialog = BrokerDialog(self.window(), name, feeds.brokers.get(name), document.plan.outputs.get(name))
+        dialog.bound.connect(lambda feed: feeds.bind(name, feed) if feeds.document is document else None)
+        dialog.open()
+        return dialog
+
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
+    def _wanted(self) -> tuple[list[str], list[str]]:
+        """The names for each kind of card."""
+        feeds, brokers = self._feeds, self._feeds.brokers
+        outputs = feeds.document.plan.outputs if feeds.document else {}
+        played = [name for name in feeds.inputs if name not in brokers]
+        return played, [*(name for name in feeds.inputs if name in brokers), *outputs]
+
     def _build(self) -> None:
-        self.cards = {name: FeedCard(self._feeds, name, self.ask_to_bind) for name in self._feeds.inputs}
+        feeds, (played, others) = self._feeds, self._wanted()
+        self.cards = {name: FeedCard(feeds, name, self.ask_to_bind, self.ask_for_broker) for name in played}
+        self.broker_cards = {name: BrokerCard(feeds, name, self.ask_for_broker) for name in others}
+        hint = [] if feeds.inputs else [label(_NO_INPUTS, "muted", wrap=True)]
         content = QWidget()
-        column(*(self.cards.values() or [label(_NO_INPUTS, "muted", wrap=True)]), None, on=content, spacing=4)
+        column(*hint, *self.cards.values(), *self.broker_cards.values(), None, on=content, spacing=4)
         refill(self._area, content)
 
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        if list(self.cards) != list(self._feeds.inputs):
+        if (list(self.cards), list(self.broker_cards)) != self._wanted():
             self._build()
         for card in self.cards.values():
             card.refresh()
+        for other in self.broker_cards.values():
+            other.refresh()
         text, icon = ("Pause All", "pause") if self._feeds.playing else ("Play All", "play")
         if self.play_all.text() != text:
             self.play_all.setText(text)

@@ -97,7 +97,7 @@ class ChangesPane(QWidget):
         text = ", ".join(f"{tally[kind]:,} {kind}" for kind in _INKS if tally[kind]) or "no row changed"
         text = f"Replayed {plural(entries, 'input')}: {text}{', among the latest rows' if rerun.partial else ''}"
         if rerun.preview:
-            text += ". Only a preview: a flow that writes tables runs on as it was"
+            text += ". Only a preview: a flow that writes tables or uses brokers runs on as it was"
         self.summary.setText(text)
         self.table.hint.setText("No row changed.")
         self.table.show_rows(_columns(rerun.old.outputs, rerun.plan.outputs) if found else [], found)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from headrace.flow.checking import Plan
+from headrace.hosts.brokers.bindings import broker_feeds
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.keeping import table_nodes
 from headrace.hosts.inspection.differences import Difference, differences
@@ -30,6 +31,7 @@ class Rerun:
     def __init__(self, old: Plan, plan: Plan, rewrite: Rewrite | None, notice: Callable[[str], None]) -> None:
         self.old, self.rewrite = old, rewrite
         self.preview = writes_tables(old) or writes_tables(plan)  # the tables would no longer agree with the state
+        self.preview |= bool(broker_feeds(old))  # nor would a broker's messages, which cannot be taken back
         self.results = Results()
         self.deliver: Callable[[Sequence[Emitted]], None] = self._keep
         self.driver = Driver(plan, lambda rows: self.deliver(rows), self.results.reject, virtual=True)

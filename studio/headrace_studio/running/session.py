@@ -8,6 +8,8 @@ from PySide6.QtCore import QAbstractEventDispatcher, QObject, QTimer, Signal
 from headrace.connectors.rows import BadRow
 from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
+from headrace.hosts.brokers.bindings import broker_feeds
+from headrace.hosts.brokers.driver import BrokerDriver
 from headrace.hosts.driving import Driver, wall_time
 from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.durable.keeping import Keeping, table_nodes
@@ -74,6 +76,8 @@ class Session(QObject):
             raise HeadraceError("there is nothing to run: the flow needs an Input")
         if self.plan and table_nodes(self.plan) and table_nodes(plan):
             self.stop()  # it may hold the state that this run needs
+        if self.brokers and broker_feeds(plan):
+            self.stop()  # a broker takes one client of each name
         virtual = True if self.prefers_virtual is None and self.expects_times else self.prefers_virtual
         self._launch(Worker(plan, virtual, self._window_idle, keeping))
 
@@ -226,7 +230,13 @@ class Session(QObject):
 
     @property
     def statuses(self) -> Mapping[str, Status]:
-        return (self.past or self._reading).statuses
+        links = brokers.link_statuses() if (brokers := self.brokers) else {}
+        return {**(self.past or self._reading).statuses, **links}
+
+    @property
+    def brokers(self) -> BrokerDriver | None:
+        """Of a flow that is running here, and is bound to any."""
+        return self._worker.brokers if self.running and self._worker else None
 
     @property
     def now(self) -> int | None:

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from headrace.flow.graph import Flow
+from headrace.hosts.brokers.bindings import broker_feeds
 from headrace.hosts.durable.keeping import table_nodes
 from headrace.values.problems import HeadraceError, plural
 from headrace_studio.canvas.canvas import Canvas
@@ -49,7 +50,7 @@ class RunControl(QObject):
     def can_run(self) -> bool:
         """While a flow runs, only if running again would make a difference."""
         tab, session = self._workspace.tab, self._session
-        differs = tab is not self._tab or self._is_edited() or session.rerun_before
+        differs = tab is not self._tab or self._is_edited() or session.rerun_before or self._is_rebound()
         return tab is not None and (not session.accepting or differs)
 
     @property
@@ -91,6 +92,10 @@ class RunControl(QObject):
     def _is_edited(self) -> bool:
         plan = self._session.plan
         return bool(plan and self._tab and logic_of(plan.flow) != logic_of(self._tab.document.flow))
+
+    def _is_rebound(self) -> bool:
+        plan = self._session.plan
+        return bool(plan and self._tab and broker_feeds(plan) != broker_feeds(self._tab.document.plan))
 
     def _listen_to(self, tab: FlowTab) -> None:
         tab.canvas.wire_chosen.connect(partial(self._peek, tab.canvas))

@@ -43,9 +43,10 @@ def start_run(session: Session, document: Document, parent: QWidget, fresh: bool
     plan = replace(document.plan, flow=replace(document.flow, file=str(document.path or "")))
     if fresh and not _agrees(parent, "Run from a fresh start", _DISCARDS, "Start Fresh"):
         return False
+    allowed = False
     while True:
         try:
-            session.start(plan, Keeping(fresh=fresh))
+            session.start(plan, Keeping(fresh=fresh, allow_outside=allowed))
         except NeedsAgreement as error:
             places = "\n".join(error.places)
             text = (
@@ -54,6 +55,7 @@ def start_run(session: Session, document: Document, parent: QWidget, fresh: bool
             if not _agrees(parent, "Allow this flow?", text, "Allow"):
                 return False
             Home(plan).remember_agreement(error.places)
+            allowed = not document.path  # nothing is remembered for a flow that has no file
         except NeedsFreshStart as error:
             text = f"{capitalised(str(error))}.\n\n{_DISCARDS}"
             if not (fresh := _agrees(parent, "The last run cannot be continued", text, "Start Fresh")):

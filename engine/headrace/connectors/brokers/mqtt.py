@@ -32,7 +32,7 @@ from headrace.values.problems import HeadraceError
 _KEEP_ALIVE = 30  # seconds
 _TURN = 0.005  # seconds that the thread waits on its socket, before it looks at its queue
 _MOST_IN_FLIGHT = 10_000
-_LASTING_SESSION, _PASSING_SESSION = 7 * 86_400, 3600  # seconds that the broker keeps messages for an absent reader
+_LASTING_SESSION, _PASSING_SESSION = 2**32 - 1, 3600  # how long a broker keeps an absent reader's: for ever, or seconds
 _DENIALS = range(0x84, 0x88)  # the protocol's version, the client's name, its password, its authority
 _PUBLISH_OVERHEAD = 10  # bytes, at most, beside the topic and the payload
 
@@ -149,7 +149,8 @@ class Reader(_Connection, Receiver):
         client.on_message, client.on_subscribe = self._on_message, self._on_subscribe
         expiry = _LASTING_SESSION if self._lasting else _PASSING_SESSION
         asked = _properties(PacketTypes.CONNECT, SessionExpiryInterval=expiry, ReceiveMaximum=_MOST_IN_FLIGHT)
-        return {"clean_start": not self._expects_session, "properties": asked}
+        # A new random name needs no clean start, and Mosquitto 2.0 does not save a session that began with one.
+        return {"clean_start": bool(self.endpoint.client_id) and not self._expects_session, "properties": asked}
 
     def _begin(self, client: Client, has_session: bool, properties: Properties) -> None:
         if self._expects_session and not has_session:

@@ -51,10 +51,17 @@ def guarded_cluster(cluster, tmp_path):
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate_in(tmp_path, "client")[0])
     context.verify_mode = ssl.CERT_REQUIRED
     context.load_cert_chain(*certificate_in(tmp_path))
-    handshake, authenticate, failed = 17, 36, 58
+    handshake, versions, authenticate, failed = 17, 18, 36, 58
 
     def frame(stream):
         return (size := stream.read(4)) + stream.read(struct.unpack(">i", size)[0])
+
+    def offering_sasl(answer):
+        size, number, error = struct.unpack(">iih", answer[:10])
+        if error:
+            return answer
+        count, more = struct.unpack(">i", answer[10:14])[0], (handshake, 0, 1, authenticate, 0, 0)
+        return struct.pack(">iihi6h", size + 12, number, error, count + 2, *more) + answer[14:]
 
     def admit(plain):
         behind = socket.create_connection((LOOPBACK, int(cluster.hosts.partition(":")[2])))
@@ -67,7 +74,7 @@ def guarded_cluster(cluster, tmp_path):
                     client.sendall(struct.pack(">i", 4 + len(body)) + request[8:12] + body)
                 else:
                     behind.sendall(request)
-                    client.sendall(frame(answers))
+                    client.sendall(offering_sasl(frame(answers)) if kind == versions else frame(answers))
 
     def accept():
         with suppress(OSError):
@@ -76,8 +83,7 @@ def guarded_cluster(cluster, tmp_path):
 
     with socket.create_server((LOOPBACK, 0)) as gate:
         cluster.steer("broker_set_host_port", 1, LOOPBACK.encode(), port := gate.getsockname()[1])
-        cluster.steer("set_apiversion", handshake, 0, 1)
-        cluster.steer("set_apiversion", authenticate, 0, 0)
+        cluster.steer("set_apiversion", versions, 0, 2)
         threading.Thread(target=accept, daemon=True).start()
         yield f"kafkas://{LOOPBACK}:{port}"
         gate.shutdown(socket.SHUT_RDWR)

@@ -88,10 +88,22 @@ def test_a_broker_that_goes_away_and_returns_costs_no_row(broker, live, tmp_path
     run.driver.send("In", [100])
     assert run.driver.link_statuses()["Out"].text.endswith("1 row waiting")
     broker.come_back()
+    run.until_all("connected")
     broker.send("in", numbered(range(101, 200)))
-    run.until_all("connected").until(lambda: len(set(broker.read("out"))) == 200)
+    run.until(lambda: len(set(broker.read("out"))) == 200)
     assert list(dict.fromkeys(broker.read("out"))) == numbered(range(200))
     assert any(notice.startswith(f"In: {broker.address}: reconnecting") for notice in run.notices)
+
+
+@pytest.mark.parametrize("state", ["", "state"])
+def test_what_is_sent_before_the_flow_has_reconnected_is_kept(broker, live, tmp_path, state):
+    run = live(broker_flow(tmp_path, bound(broker, "in")), state and tmp_path / state).until_all("connected")
+    broker.go_away()
+    run.until_all("reconnecting")
+    time.sleep(1)  # so that it has backed off
+    broker.come_back()
+    broker.send("in", numbered(range(10)))
+    assert run.until(lambda: len(run.rows) >= 10).rows == [(n,) for n in range(10)]
 
 
 def test_a_broker_that_starts_late_is_waited_for(broker, live, tmp_path):
