@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALLED_FROM := pyproject.toml $(shell find samples resources ! -name '* *')
 PYTEST := QT_QPA_PLATFORM=offscreen $(BIN)/python -m pytest -q -rfEs -n 2
 
-.PHONY: run test test-slow lint
+.PHONY: run test test-slow test-cluster lint
 
 run: $(VENV)/.installed
 	@$(BIN)/python scripts/launch.py $(if $(APP),"$(APP)")
@@ -13,7 +13,12 @@ test: lint
 	$(PYTEST)
 
 test-slow: $(VENV)/.installed-dev
-	$(PYTEST) -m slow
+	$(PYTEST) -m 'slow and not spark'
+
+# One Spark at a time. With no Java, no test is collected, and that fails.
+test-cluster: $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[spark]'
+	$(PYTEST) -n 0 -m spark tests/engine/hosts/cluster/test_spark.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -174,10 +174,13 @@ class Run:
             say(rejected_summary(self._rejected))
         return ROWS_REJECTED if self._rejected else DONE
 
+    def _files(self) -> list[Recorder]:
+        return [recorder for _, recorder in self._recorders] + ([self._errors] if self._errors else [])
+
     def _keep_outputs(self) -> None:
         self._printer.complete()
         self._write_rejections()
-        recorders = [recorder for _, recorder in self._recorders] + ([self._errors] if self._errors else [])
+        recorders = self._files()
         for recorder in recorders:
             recorder.complete()
         for recorder in recorders:

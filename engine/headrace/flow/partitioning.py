@@ -81,7 +81,7 @@ class _Derivation:
             keying = node.operator.keying(plan.wires_into(name))
         title = node.operator.entry.title
         if not keying and (name in self._holders or not plan.sources[name]):
-            raise self._refusal(name, f"{title} has one state for all keys")
+            raise self._refusal(name, f"{title} keeps its state in one place, not by key")
         if not keying and not node.operator.output_labels():
             raise self._refusal(name, f"{title} writes to one place; use an Output")
         if keying and keying.keys is not None and node.error_port:

@@ -1,7 +1,7 @@
 """The partitions' replies, put back in the order of the input."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -38,10 +38,11 @@ def gather(
             replies = [unpack(each, type=Reply) for each in stretch]
             if outputs := _merged([reply.emitted(plan.outputs) for reply in replies]):
                 to.on_output(outputs)
+            refused = {entry for reply in replies for entry in reply.refused}
             for fields in sorted((each for reply in replies for each in reply.rejections), key=lambda each: each[2]):
                 rejection, rejected = Rejection(*fields), rejected + 1
                 wanted = not rejection.origin and (to.described is None or rejected <= to.described)
-                to.on_reject(origins.described(rejection) if wanted else rejection)
+                to.on_reject(origins.described(rejection, rejection.entry in refused) if wanted else rejection)
             for node, count in Counter(node for reply in replies for node in reply.unfinished).items():
                 to.on_notice(f"at the end of input, {node} still holds tuples in {plural(count, 'partition')}")
 
@@ -78,9 +79,9 @@ class _Origins:
         self._batch, self._before = Batch({}), read
 
     def close(self) -> None:
-        self._batches.close()  # type: ignore[attr-defined]
+        self._batches.close()
 
-    def _reread(self, tracks: Callable[[], Sequence[Track]]) -> Iterator[Batch]:
+    def _reread(self, tracks: Callable[[], Sequence[Track]]) -> Generator[Batch, None, None]:
         try:
             with closing(Merge(tracks())) as merge:
                 while cursors := merge.playing(None):
@@ -88,7 +89,7 @@ class _Origins:
         except HeadraceError:  # a file has gone since; the rejection is still worth reporting
             return
 
-    def described(self, rejection: Rejection) -> Rejection:
+    def described(self, rejection: Rejection, refused: bool) -> Rejection:
         """Ask in the order of the entries."""
         while (entry := rejection.entry - self._before - 1) >= len(self._batch):
             if (following := next(self._batches, None)) is None:
@@ -97,7 +98,7 @@ class _Origins:
         if entry < 0:
             return rejection
         row, found = None, self._batch.row_at(entry)
-        if found and not (rejection.node == found[0] and rejection.cause.startswith("time runs backwards")):
+        if found and not refused:
             rows = self._batch.rows[found[0]].slice(found[1], 1)
             row = Emitted(found[0], self._plan.stages[found[0]].outputs[0], 1, rows.columns).python_rows()[0]
         return replace(rejection, origin=self._batch.origin(entry), row=row)

@@ -28,5 +28,6 @@ def _bits(column: pa.Array, type_: Type) -> NDArray[np.uint64]:
         sums = [zlib.crc32(text) for text in coded.dictionary.cast(pa.large_binary()).to_pylist()]
         return np.array(sums, np.uint64)[np.asarray(coded.indices)]
     # An integer may be joined with a double, so every number is hashed as one; adding 0 turns -0.0 into 0.0.
-    numbers = numbers_of(column, type_).astype(np.float64) + 0.0
-    return np.where(np.isnan(numbers), np.nan, numbers).view(np.uint64)
+    numbers: NDArray[np.float64] = numbers_of(column, type_).astype(np.float64) + 0.0
+    numbers[np.isnan(numbers)] = np.nan
+    return numbers.view(np.uint64)

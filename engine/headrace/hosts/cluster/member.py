@@ -40,7 +40,8 @@ class Member:
         self._outputs: list[Emitted] = []
         self._rejections: list[Rejection] = []
         self._app = Application(check_flow(job.flow), self._outputs.extend, self._rejections.append, engine=job.engine)
-        self._next, snapshot = unpack(saved) if saved else (0, None)
+        following, snapshot = unpack(saved) if saved else (0, None)
+        self._next: int = following
         self._before_ending: bytes | None = None
         if snapshot is not None:
             self._app.restore(decode_snapshot(snapshot))
@@ -75,8 +76,8 @@ class Member:
         else:
             app.complete_tick()
         numbers = np.concatenate([[parcel.read], [] if parcel.ending else entries]).astype(np.int64)
-        outputs = [replace(each, entries=numbers[np.asarray(each.entries) - before]) for each in self._outputs]  # type: ignore[arg-type]
+        outputs = [replace(each, entries=numbers[np.asarray(each.entries) - before]) for each in self._outputs]
         rejections = [replace(each, entry=int(numbers[each.entry - before])) for each in self._rejections]
         self._outputs.clear()
         self._rejections.clear()
-        return pack(Reply.of(outputs, rejections, unfinished))
+        return pack(Reply.of(outputs, rejections, [int(numbers[entry + 1]) for entry in parcel.refused], unfinished))

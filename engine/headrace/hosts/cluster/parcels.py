@@ -36,13 +36,17 @@ class Reply(msgspec.Struct, frozen=True):
 
     outputs: list[tuple[dict[str, Any], bytes | None, bytes | None]]
     rejections: list[tuple[str, str, int, str]]
+    refused: list[int]  # the entries that never got into the flow
     unfinished: list[str]  # the nodes that still hold tuples at the end of input
 
     @staticmethod
-    def of(outputs: Sequence[Emitted], rejections: Sequence[Rejection], unfinished: Sequence[str]) -> "Reply":
+    def of(
+        outputs: Sequence[Emitted], rejections: Sequence[Rejection], refused: list[int], unfinished: Sequence[str]
+    ) -> "Reply":
         return Reply(
             list(map(_packed, outputs)),
             [(each.node, each.cause, each.entry, each.origin) for each in rejections],
+            refused,
             list(unfinished),
         )
 

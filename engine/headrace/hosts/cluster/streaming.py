@@ -57,6 +57,7 @@ class Stream:
         shape = outline(self._plan, describe_nodes(build_program(self._plan)))
         if not fresh and (state / STATE_FILES[0]).exists() and not (self._path / STATE_FILES[0]).exists():
             raise NeedsFreshStart(f"{state} holds the state of a run on one machine, which a cluster cannot continue")
+        record: dict[str, Any]
         if fresh or not (saved := self._folder.read()):
             record = {"round": 0, "delivered": True, "read": [], "router": self._router.saved()}
             self._folder.write_checkpoint(record := record | {"outline": shape, "partitions": self._router.partitions})
