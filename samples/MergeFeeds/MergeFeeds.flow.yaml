@@ -3,17 +3,19 @@ nodes:
   LondonIn:
     type: input
     schema:
+      arrived: timestamp
       time: timestamp
       symbol: string
       price: double
-    time_field: time
+    time_field: arrived
   ParisIn:
     type: input
     schema:
+      arrived: timestamp
       time: timestamp
       symbol: string
       price: double
-    time_field: time
+    time_field: arrived
   LondonBeat:
     type: heartbeat
     from: LondonIn

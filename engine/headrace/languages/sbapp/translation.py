@@ -114,8 +114,9 @@ class _Nodes:
             box.remark(f"only {most} of its inputs could be wired")
         if not isinstance(operator, Placeholder):
             _list_what_is_left(box)
-        described = {"description": _description(element), "disabled": disabled, "error_port": bool(errors)}
-        self._nodes[part.name] = Node(operator, **described).wired(part.sources[:most])  # type: ignore[arg-type]
+        node = Node(operator, description=_description(part), disabled=disabled, error_port=bool(errors))
+        self._conversion.spend(len(node.description), element)
+        self._nodes[part.name] = node.wired(part.sources[:most])
         if self._names[part.name] is None and None not in inputs and "*" in str(getattr(operator, "fields", "")):
             self._names[part.name] = self._checked_fields(part)
 
@@ -141,9 +142,13 @@ class _Nodes:
         return tuple(stage.outputs[0].schema) if stage and stage.outputs else None
 
 
-def _description(element: Element) -> str:
+def _description(part: Part) -> str:
     """A flow has none for a field, so those join their stream's."""
-    schemas = (element.one("schema"), element.one("table-schema").one("schema"))
+    element, defined = part.element, part.instance.file.defined
+    _, table = defined.get(
+        ("table-schema", element.params.get("table-schema", "")), (None, element.one("table-schema"))
+    )
+    schemas = [defined.get(("schema", each["schema"]), (None, each.one("schema")))[1] for each in (element, table)]
     fields = (
         f"{each['name']}: {each['description']}" for s in schemas for each in s.all("field") if each["description"]
     )
