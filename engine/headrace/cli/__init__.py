@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from headrace.cli.messages import COULD_NOT_START, INTERRUPTED, say
+from headrace.cli.messages import CLOSED_PIPE, COULD_NOT_START, INTERRUPTED, ClosedPipe, say
 from headrace.values.problems import HeadraceError
 
 
@@ -17,7 +18,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that we never use
         gc.set_threshold(200_000)  # importing makes many objects and no garbage
         atexit.register(gc.freeze)  # nor is it worth collecting on the way out
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
+        _end_tidily_on_signals()
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # it was closed before we started
+                setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     try:
         from headrace.cli.commands import commands
 
@@ -28,5 +32,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         say("out of memory")
         sys.exit(COULD_NOT_START)
+    except ClosedPipe:
+        sys.exit(CLOSED_PIPE)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _end_tidily_on_signals() -> None:
+    """So that drafts are removed. One that is ignored, as under nohup, stays so."""
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))

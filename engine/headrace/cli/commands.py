@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State
-from headrace.cli.messages import say
+from headrace.cli.messages import say, show
 from headrace.cli.server_commands import server_commands
 
 commands = typer.Typer(
@@ -26,7 +26,7 @@ def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
-        print(f"headrace {version('headrace')}")
+        show(f"headrace {version('headrace')}")
         raise typer.Exit
 
 
@@ -106,9 +106,9 @@ def check(app: App, settings: Parameters = None, functions: Functions = None) ->
     plan = checked_plan(app, settings=settings or ())
     say(f"{app}: no errors")
     for name, declared in plan.inputs.items():
-        print(f"input {name} ({', '.join(f'{field} {type_}' for field, type_ in declared.types.items())})")
+        show(f"input {name} ({', '.join(f'{field} {type_}' for field, type_ in declared.types.items())})")
     for name, wire in plan.outputs.items():
-        print(f"output {name} ({', '.join(f'{field} {type_}' for field, type_ in wire.schema.items())})")
+        show(f"output {name} ({', '.join(f'{field} {type_}' for field, type_ in wire.schema.items())})")
 
 
 @commands.command("test")

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 
 from headrace.values.problems import HeadraceError
 
@@ -32,8 +33,13 @@ def write_out(parts: Iterable[bytes | memoryview]) -> None:
         raise HeadraceError(f"standard output cannot be written: {str(error.strerror).lower()}") from None
 
 
+def show(*lines: str) -> None:
+    write_out(f"{line}\n".encode() for line in lines)
+
+
 def say(message: object) -> None:
     text = harmless(str(message))
     if setting := re.search(r"(?:feed's `|input's (?=time_unit))(\w+)", text):
         text += f" (here, with --set {setting[1]}{'.FIELD' if setting[1] == 'columns' else ''}=VALUE)"
-    print(CLEAR_LINE if sys.stderr.isatty() else "", text, sep="", file=sys.stderr)
+    with suppress(OSError):  # the results still matter where nobody hears the messages
+        print(CLEAR_LINE if sys.stderr.isatty() else "", text, sep="", file=sys.stderr)

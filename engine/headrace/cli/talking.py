@@ -4,7 +4,7 @@ import json
 import sys
 from datetime import timedelta
 
-from headrace.cli.messages import CLOSED_PIPE, DONE, ROWS_REJECTED, ClosedPipe, harmless, say, write_out
+from headrace.cli.messages import CLOSED_PIPE, DONE, ROWS_REJECTED, ClosedPipe, harmless, say, show, write_out
 from headrace.connectors.streams import STANDARD, ByteStream
 from headrace.hosts.server.client import Client, CutOff
 from headrace.hosts.server.sending import Sender, gather
@@ -48,7 +48,7 @@ def dequeue_lines(client: Client, stream: str, as_json: bool) -> int:
 def show_listing(client: Client, as_json: bool) -> None:
     nodes = client.listing()["nodes"]
     lines = (f"{node['type']} {node['name']} ({', '.join(map(' '.join, node['fields'].items()))})" for node in nodes)
-    print(json.dumps(nodes) if as_json else harmless("\n".join(lines)))
+    show(json.dumps(nodes) if as_json else harmless("\n".join(lines)))
 
 
 def show_status(client: Client, as_json: bool) -> None:
@@ -67,4 +67,4 @@ def show_status(client: Client, as_json: bool) -> None:
             table and "{table} in {database}".format_map(table),
         ]
         lines.append(f"{name}: {', '.join(filter(None, parts))}")
-    print(json.dumps(status) if as_json else harmless("\n".join(lines)))
+    show(json.dumps(status) if as_json else harmless("\n".join(lines)))

@@ -37,11 +37,15 @@ def parse_line(text: bytes) -> Any:
         raise ValueError(f"`{shorten(text.decode(errors='replace').strip())}` is not JSON: {cause.lower()}") from None
 
 
-def sample_rows(head: bytes, most: int = _SAMPLE_LINES) -> dict[int, Any]:
-    """By line, leaving out what is no object or list."""
+def require_lines(head: bytes) -> None:
     require_text(head)
     if re.match(rb"\s*(\[\s*\{|[\[{]\s*\n)", head):
         raise ValueError("it is one JSON document, but JSON Lines has a whole row on each line")
+
+
+def sample_rows(head: bytes, most: int = _SAMPLE_LINES) -> dict[int, Any]:
+    """By line, leaving out what is no object or list."""
+    require_lines(head)
     rows = {}
     for number, text in numbered_lines(head, 1):
         try:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from string import Template
 
 from headrace.flow.file import MAX_NODES, SUFFIX, load_flow
 from headrace.flow.graph import Flow, Node, Source
@@ -15,6 +16,7 @@ from headrace.operators.module import Entrance, Exits, Module
 from headrace.operators.operator import Operator
 from headrace.operators.output import Output
 from headrace.operators.settings import EVERY_FIELD, SCHEMA, Group, Text, settings_of, with_value
+from headrace.operators.table_input import TableInput
 from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
 from headrace.values.types import spell_field
 
@@ -136,14 +138,14 @@ def module_path(flow: Flow, module: Module) -> Path:
 
 
 def with_files_moved(flow: Flow, old: Path | None, new: Path) -> Flow:
-    """With the same modules and Python file, for a flow that is saved into another folder."""
+    """With the same modules, reference data and Python file, for a flow that is saved into another folder."""
 
     def moved(file: str) -> str:
-        stays = not file or "${" in file or (old and Path(file).is_absolute())
+        stays = not file or (old and Path(Template(file).safe_substitute(flow.parameters)).is_absolute())
         return file if stays else Path(os.path.relpath((old or Path()) / file, new)).as_posix()
 
     for name, node in flow.nodes.items():
-        if isinstance(node.operator, Module):
+        if isinstance(node.operator, Module | TableInput):
             flow = flow.with_node(name, replace(node, operator=replace(node.operator, file=moved(node.operator.file))))
     return replace(flow, functions=moved(flow.functions))
 
@@ -158,7 +160,11 @@ def _open(path: Path, module: Module, files: tuple[Path, ...]) -> Flow:
         if not module.file.endswith(SUFFIX):
             raise refuse(f"a module is a {SUFFIX} file" if module.file else "choose a flow file")
         if path in files or len(files) > MAX_MODULE_DEPTH:
-            raise refuse(f"{path.name} would hold itself" if path in files else "modules are nested too deep")
+            raise refuse(
+                f"{path.name} would hold itself"
+                if path in files
+                else f"modules may be nested at most {MAX_MODULE_DEPTH} deep"
+            )
         if not path.is_file():
             raise refuse(f"there is no file {path}")
         try:

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from headrace.connectors.chunks import NO_TIME
-from headrace.connectors.json_lines import numbered_lines, parse_line
+from headrace.connectors.json_lines import numbered_lines, parse_line, require_lines
 from headrace.connectors.rows import read_sign
-from headrace.connectors.streams import ByteStream, count_lines, reading, require_text
+from headrace.connectors.streams import ByteStream, count_lines, reading
 from headrace.hosts.driving import Driver
 from headrace.hosts.tracks import Part, Track
 from headrace.kernel.driver import NO_SOURCE
@@ -34,7 +34,7 @@ def open_events(path: Path, driver: Driver) -> Track:
         while data := stream.lines():
             if first == 1:
                 with reading(stream.name):
-                    require_text(data)
+                    require_lines(data)
             yield partial(read, dict(numbered_lines(data, first)), stream.progress)
             first += count_lines(data)
 

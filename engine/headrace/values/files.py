@@ -17,7 +17,7 @@ def read_document(path: Path) -> str:
         with path.open("rb") as file:
             content = file.read(MAX_DOCUMENT_BYTES + 1)
         if len(content) <= MAX_DOCUMENT_BYTES:
-            return content.decode("utf-8-sig").replace("\r\n", "\n")
+            return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         cause = f"it is larger than {MAX_DOCUMENT_BYTES // 2**20} MiB"
     except OSError as error:
         cause = str(error.strerror).lower()

@@ -24,25 +24,34 @@ class Parsed:
 def parse_yaml(text: str) -> Parsed:
     parsed = Parsed()
     try:
-        _check_nesting(text)
+        _check_size(text)
         if root := yaml.compose(text, yaml.CBaseLoader):
             parsed.data = _plain(root, (), parsed.lines)
     except yaml.MarkedYAMLError as error:
-        raise _at(
-            error.problem_mark, f"broken YAML: {', '.join(filter(None, [error.context, error.problem]))}"
-        ) from None
+        mark, cause = error.problem_mark, ", ".join(filter(None, [error.context, error.problem]))
+        if mark and text[mark.index : mark.index + 1] == "\t":
+            cause = "indent with spaces, not tabs"
+        raise _at(mark, f"broken YAML: {cause}") from None
     except (yaml.YAMLError, UnicodeError) as error:
         raise FlowError(Problem(f"broken YAML: {str(error).splitlines()[0]}")) from None
     return parsed
 
 
-def _check_nesting(text: str) -> None:
-    """Ahead of composing, which recurses in C."""
-    depth = 0
+def _check_size(text: str) -> None:
+    """Ahead of composing, which recurses in C, and of spelling aliases out."""
+    count, sizes = 0, dict[str | None, int]()
+    around: list[tuple[str | None, int]] = []  # each open collection's anchor, and the count before it
     for event in yaml.parse(text, yaml.CBaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_NESTING:
+        if isinstance(event, yaml.CollectionStartEvent):
+            around.append((event.anchor, count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = around.pop()
+            sizes[anchor] = count - before
+        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else isinstance(event, yaml.NodeEvent)
+        if len(around) > MAX_NESTING:
             raise _at(event.start_mark, f"nested more than {MAX_NESTING} deep")
+        if count > MAX_VALUES:
+            raise _at(event.start_mark, f"more than {MAX_VALUES:,} values and keys, counting aliases")
 
 
 def _plain(node: yaml.Node, path: SettingPath, lines: dict[SettingPath, int]) -> Any:

@@ -61,11 +61,11 @@ class Intake:
         self._readers = {name: RowReader(target.schema) for name, target in self._targets.items()}
 
     def with_header(self, lines: Lines) -> Lines:
-        """The first line is one if it names every field."""
+        """The first line is one if it names every field, or several: the columns may then not be taken in order."""
         if lines.json or not lines.stream or not (records := split_records(lines.data, _COMMAS, most=1))[0]:
             return lines
         ([record], end), schema = records, self._targets[lines.stream].schema
-        if not all(len(find_name(field, record.texts)) == 1 for field in schema):
+        if sum(bool(find_name(field, record.texts)) for field in schema) < min(2, len(schema)):
             return lines
         header = lines.data[:end].decode(errors="replace").strip()
         return replace(lines, data=lines.data[end:], first=lines.first + count_lines(lines.data[:end]), header=header)
@@ -75,9 +75,9 @@ class Intake:
         if lines.header or (lines.stream and len(lines.data) > _FEW_BYTES and not self._targets[lines.stream].relation):
             try:
                 return self._in_bulk(lines)
-            except HeadraceError:
-                if lines.header:
-                    raise
+            except HeadraceError as error:
+                if lines.header:  # a sender has no feed whose settings could help
+                    raise HeadraceError(str(error).partition(" The feed's")[0].rstrip(".")) from None
         return self._line_by_line(lines)
 
     def _in_bulk(self, lines: Lines) -> Iterator[Batch]:
@@ -111,6 +111,8 @@ class Intake:
         except UnicodeDecodeError:
             raise ValueError("it is not UTF-8 text") from None
         stream = stream or self._named(cells.pop(0))
+        if len(cells) == 1 < len(self._targets[stream].schema) and set(cells[0] or "") & set(";\t|"):
+            raise ValueError("its cells must be separated by commas")
         target, sign = self._targets[stream], None
         while len(cells) > len(target.schema) and cells[-1] is None and cells[0] not in ("+", "-"):
             cells.pop()
