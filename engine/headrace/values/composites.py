@@ -4,6 +4,7 @@ A list is a Python tuple of raw values. A tuple is text, the same for equal tupl
 """
 
 import json
+import math
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ from headrace.values.types import Type
 
 MAX_VALUES = 1_000_000  # in a list or a tuple that an expression builds, counting those nested in it
 _CHARACTERS_PER_VALUE = 16
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def pack(raws: Iterable[Any], type_: Type) -> str:
@@ -24,7 +26,9 @@ def _spelled(raw: Any, type_: Type) -> str:
         return "null"
     if type_.element:
         return f"[{','.join(_spelled(item, type_.element) for item in raw)}]"
-    return str(raw) if type_.fields else json.dumps(raw + 0.0 if type_.is_floating else raw, ensure_ascii=False)
+    if type_.is_floating:
+        return repr(float(raw) + 0.0) if math.isfinite(raw) else _encode(raw)
+    return str(raw) if type_.fields or type(raw) is int else _encode(raw)
 
 
 @lru_cache(maxsize=8)  # the fields of one tuple are often read in a row
@@ -46,7 +50,7 @@ def _raw(data: Any, type_: Type) -> Any:
         return data
     if type_.element:
         return tuple(_raw(item, type_.element) for item in data)
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return _encode(data)
 
 
 def widened(raw: Any, given: Type, wanted: Type) -> Any:
