@@ -171,8 +171,10 @@ class ApplicationOutput(QWidget):
         if self.pause.isChecked():
             waiting = (self._totals[self._stream] if self._stream else self._totals.total()) - log.total
             parts.append("paused" if self._live else f"paused, {waiting:,} more since")
+        if partial := self._live and (session.continues or session.attached):
+            parts.append(f"not counting those that entered before {'you attached' if session.attached else 'this run'}")
         self.summary.setText(" · ".join(parts))
-        self.summary.setVisible(bool(log.total) or self.pause.isChecked())
+        self.summary.setVisible(bool(log.total or partial) or self.pause.isChecked())
         self.table.hint.setText("No row matches the filter." if log.total else self._why_silent())
         self._advance.setVisible(session.accepting and not log.total and session.next_timer is not None)
         self._end.setVisible(session.steerable and not log.total and any(session.counts.values()))

@@ -53,7 +53,8 @@ class Registered(QWidget):
             heading = row(ElidedLabel("Streams" if listing is self.streams else "Queries", "heading"), None)
             if document.language.registering:
                 heading.addWidget(_small(f"Register {noun}…", register))
-            box.addLayout(column(heading, listing, spacing=2), share)
+            box.addLayout(part := column(heading, listing, spacing=2), share)
+            part.setStretch(1, 1)  # where there is little room, the list gives way
             listing.itemClicked.connect(self._choose)
             listing.itemActivated.connect(self._choose)
         document.changed.connect(self._refresh)

@@ -151,6 +151,7 @@ def toggle_pane(title: str) -> Command:
 FILE = (
     Command("New", lambda w: w.filing.new(), "Ctrl+N", "file-plus-outline"),
     Command("New CQL", lambda w: w.filing.new_text(".cql"), icon="file-code-outline"),
+    Command("New Siddhi", lambda w: w.filing.new_text(".siddhi"), icon="file-code-outline"),
     Command("Open…", lambda w: w.filing.ask_to_open(), "Ctrl+O", "folder-open-outline"),
     Menu("Open Recent", ("recent files",)),
     Menu("Load Sample", (Command("Sample Gallery…", lambda w: w.show_gallery(), "Ctrl+L"), None, "samples")),

@@ -81,7 +81,8 @@ class Workspace(QTabWidget):
     def _retitle(self) -> None:
         for tab in self.tabs:
             document, index = tab.document, self.indexOf(tab)
-            self.setTabText(index, literal(shorten(document.name, 32)) + (" •" if document.modified else ""))
+            title = shorten(document.name, 32) + (document.suffix if tab.page else "")  # its flow has the same name
+            self.setTabText(index, literal(title) + (" •" if document.modified else ""))
             self.setTabToolTip(index, plain_tip(str(document.path or "Not saved yet")))
         self.changed.emit()
 

@@ -178,3 +178,16 @@ def test_feeds_are_kept_beside_the_text_and_still_find_their_files_after_save_as
     with hands.answering(moved):
         hands.press("Ctrl+Shift+S")
     assert (moved.read_text(), load_app(moved).feeds) == (TEXT, {"S": Feed(file="../rows.csv")})
+
+
+def test_a_new_siddhi_document_is_told_from_its_flow(studio):
+    hands = studio()
+    hands.command("New Siddhi")
+    assert (list(hands.document.plan.outputs), hands.document.plan.errors) == (["Averages"], [])
+    hands.command("Convert to Flow")
+    assert [hands.window.workspace.tabText(index) for index in (0, 1)] == ["Untitled.siddhi", "Untitled •"]
+
+
+def test_the_register_buttons_keep_their_height_on_a_small_screen(studio, path):
+    button = studio(path).widget("Register Query…")
+    assert button.height() >= button.sizeHint().height()

@@ -1,5 +1,5 @@
 from headrace.samples import sample
-from tests.studio.flows import settle
+from tests.studio.flows import pick, settle
 
 
 def follow(hands, cards):
@@ -43,6 +43,19 @@ def test_saved_state_is_discarded_only_with_leave(studio):
     with hands.answering("Start Fresh"):
         rows = follow(hands, [first])
     assert rows + follow(hands, rest) == promised("StockTrades")
+
+
+def test_a_continued_run_says_that_a_relations_contents_lack_earlier_rows(studio):
+    hands = studio()
+    hands.window.load_sample(sample("StockTrades"), run=True)
+    follow(hands, hands.window.panes.guide.cards[:1])
+    output = hands.window.panes.output
+    pick(output.streams, "History")
+    pick(output.view, "Contents")
+    assert output.summary.text() == "1 row"
+    hands.press("F9")
+    hands.command("Run")
+    assert (output.summary.isVisible(), "before this run" in output.summary.text()) == (True, True)
 
 
 def test_the_gallery_runs_a_sample_with_a_global_table_from_the_start_each_time(studio):
