@@ -5,8 +5,8 @@ Run it from the project's folder: python -m benchmarks.inspection
 
 import os
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 
 import pyarrow as pa
 from PySide6.QtCore import QEventLoop
@@ -47,6 +47,13 @@ LONG_WINDOWS = {  # a hundred seconds are 100,000 trades
 }
 
 
+@contextmanager
+def timed(times: list[str]) -> Iterator[None]:
+    wall, processor = time.perf_counter(), time.process_time()
+    yield
+    times.append(f"{1000 * (time.perf_counter() - wall):.0f} ms ({1000 * (time.process_time() - processor):.0f} CPU)")
+
+
 def plan_of(nodes: str) -> Plan:
     return check_flow(trades_flow(nodes)).runnable()
 
@@ -63,15 +70,13 @@ def replay_after_an_edit(sizes: Sequence[int], groups: str) -> None:
     session.replayed.connect(reruns.append)
     session.replayed.connect(loop.quit)
     for plan in plans[1:]:
-        began = time.perf_counter()
-        session.rerun(plan)
-        loop.exec()
-        seconds.append(time.perf_counter() - began)
+        with timed(seconds):
+            session.rerun(plan)
+            loop.exec()
     session.close()
     assert all(rerun.history.recording.entries == HISTORY for rerun in reruns)
     marked = max(len(rerun.differences) for rerun in reruns)
-    times = ", ".join(f"{each * 1000:.0f}" for each in seconds)
-    print(f"  {'1,000 groups' if groups else 'one group':<24}{times} ms, marking up to {marked:,} rows")
+    print(f"  {'1,000 groups' if groups else 'one group':<24}{', '.join(seconds)}, marking up to {marked:,} rows")
 
 
 def feed(plan: Plan, table: pa.Table, recorded: bool) -> tuple[float, History | None, tuple[str, int, int]]:
@@ -96,16 +101,14 @@ def explain_after_a_feed(name: str, plan: Plan, table: pa.Table) -> None:
     assert history
     with closing(Replayer(plan)) as replayer:
         replayer.prepare(recording := history.recording, wait=True)  # the studio does this while the feed plays
-        began = time.perf_counter()
-        explanation = explain(replayer, recording, *stamps)
-        first = time.perf_counter() - began
-        again = best_seconds(lambda: explain(replayer, recording, *stamps), 2)
+        with timed(taken := list[str]()):
+            explanation = explain(replayer, recording, *stamps)
         drawn = best_seconds(
             lambda: timeline_of(explanation.trace, explanation.windows[0], explanation.lineage.rows), 1
         )
     assert explanation.lineage.complete
     print(
-        f"  {name:<24}{first:.2f} s ({again:.2f} s again) for {len(explanation.inputs):>7,} tuples; its timeline "
+        f"  {name:<24}{taken[0]} for {len(explanation.inputs):>7,} tuples; its timeline "
         f"{drawn:.2f} s; the feed took {plain:.2f} s, or {recorded:.2f} s recorded"
     )
 

@@ -88,8 +88,9 @@ class Batch:
         if (start, stop) == (0, len(self)):
             return self
         spans = dict.fromkeys(self.rows, slice(start, stop))
-        for number, name in enumerate(self.rows if self.sources is not None else ()):
-            spans[name] = slice(*(np.count_nonzero(self.sources[:end] == number) for end in (start, stop)))  # type: ignore[index]
+        if (sources := self.sources) is not None:
+            for number, name in enumerate(self.rows):
+                spans[name] = slice(*(int(np.count_nonzero(sources[:end] == number)) for end in (start, stop)))
         return Batch(
             {name: rows[spans[name]] for name, rows in self.rows.items()},
             None if self.sources is None else self.sources[start:stop],

@@ -11,7 +11,7 @@ from headrace.hosts.inspection.history import History
 from headrace.hosts.inspection.recording import Recording
 from headrace.values.cells import to_text
 from headrace.values.problems import HeadraceError
-from headrace_studio.running.reruns import writes_tables
+from headrace_studio.running.reruns import only_previews
 from headrace_studio.running.session import Session
 
 RUNS_KEPT = 5
@@ -83,7 +83,7 @@ class Runs(QObject):
         """From the start, clock and all, in place of what this run has been sent."""
         recording, session = self._whole(run), self._started()
         assert session.plan
-        if not (self.is_current(run) or writes_tables(session.plan)):
+        if not (self.is_current(run) or only_previews(session.plan)):
             self._put_by()
         session.rerun(session.plan, lambda _: recording)
 
@@ -97,9 +97,9 @@ class Runs(QObject):
         self.changed.emit()
 
     def clear(self) -> None:
-        """A running flow starts afresh, since its state came of that input; unless it writes tables."""
+        """A running flow starts afresh, since its state came of that input; unless it has to run on."""
         session, self._earlier = self._session, {}
-        if self._history and session.running and session.plan and not writes_tables(session.plan):
+        if self._history and session.running and session.plan and not only_previews(session.plan):
             session.rerun(session.plan, Recording.emptied)
         elif self._history:
             self._hidden = self._history.recording.entries

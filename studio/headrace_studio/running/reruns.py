@@ -21,8 +21,9 @@ Rewrite = Callable[[Recording], Recording]
 _SLICES = {"python": 2048, "native": 2**16}  # entries
 
 
-def writes_tables(plan: Plan) -> bool:
-    return any(not isinstance(node, TableInput) for node in table_nodes(plan).values())
+def only_previews(plan: Plan) -> bool:
+    """Whether a run of it must go on as it is: what it writes to tables or takes from brokers cannot be taken back."""
+    return any(not isinstance(node, TableInput) for node in table_nodes(plan).values()) or bool(broker_feeds(plan))
 
 
 class Rerun:
@@ -30,8 +31,7 @@ class Rerun:
 
     def __init__(self, old: Plan, plan: Plan, rewrite: Rewrite | None, notice: Callable[[str], None]) -> None:
         self.old, self.rewrite = old, rewrite
-        self.preview = writes_tables(old) or writes_tables(plan)  # the tables would no longer agree with the state
-        self.preview |= bool(broker_feeds(old))  # nor would a broker's messages, which cannot be taken back
+        self.preview = only_previews(old) or only_previews(plan)
         self.results = Results()
         self.deliver: Callable[[Sequence[Emitted]], None] = self._keep
         self.driver = Driver(plan, lambda rows: self.deliver(rows), self.results.reject, virtual=True)

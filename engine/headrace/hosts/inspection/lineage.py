@@ -21,7 +21,7 @@ class Lineage:
 
 def _views(*columns: Any) -> list[Sequence[int]]:
     """Much quicker than arrays to read one item of."""
-    return list(map(memoryview, columns))
+    return [memoryview(column) for column in columns]
 
 
 def lineage_of(trace: Trace, link: int) -> Lineage:
