@@ -151,7 +151,7 @@ def _named(number: int, row: Any, target: Target) -> Mapping[Any, Any]:
 def _column(values: Any) -> Any:
     if isinstance(values, list | pa.Array | pa.ChunkedArray):
         return values
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if isinstance(values, str) or not hasattr(values, "__iter__"):
         raise ValueError(f"a column is a list of values, not `{shorten(repr(values))}`; put a single row in a list")
     kind = str(getattr(values, "dtype", ""))
     if type(values).__module__.startswith("polars"):

@@ -14,6 +14,13 @@ from headrace.values.types import BOOL, DOUBLE, INT, INT_MAX, INT_MIN, LONG, NUL
 
 MAX_DEPTH = 200
 MAX_LENGTH = 100_000
+_INSTEAD = {  # of what other languages have
+    "is": "isnull(x) or notnull(x)",
+    "like": "regexmatch(pattern, text)",
+    "when": "if a then b else c",
+    "?": "if a then b else c",
+    "^": "pow(x, y)",
+}
 KEYWORDS = ("and", "between", "else", "false", "if", "in", "not", "null", "or", "then", "true")
 MEMBER, INDEX, WILDCARD, SEVERAL = ".", "[]", ".*", ","  # calls that no name can spell
 _GRAMMAR = r"""
@@ -222,16 +229,21 @@ def parse_expression(text: str) -> Tree:
         tree: Any = _parser().parse(text)
     except UnexpectedCharacters as error:
         at = error.pos_in_stream or 0
-        cause = "this quote is never closed" if text[at] in "\"'" else f"unexpected `{text[at]}`"
+        cause = "this quote is never closed" if text[at] in "\"'" else _unexpected(text[at])
         raise refuse(cause, span=(at, at + 1)) from None
     except UnexpectedInput as error:
         token = error.token  # type: ignore[attr-defined]
         if token.type == "$END":
             cause = "a `)` is missing" if text.count("(") > text.count(")") else "the expression stops too soon"
             raise refuse(cause, span=(len(text.rstrip()) - 1, len(text.rstrip()))) from None
-        raise refuse(f"unexpected `{shorten(token)}`", span=_span(token)) from None
+        raise refuse(_unexpected(token), span=_span(token)) from None
     parsed: Tree = tree
     return parsed
+
+
+def _unexpected(text: str) -> str:
+    instead = _INSTEAD.get(text.lower())
+    return f"unexpected `{shorten(text)}`" + (f"; write {instead}" if instead else "")
 
 
 def quote_name(name: str) -> str:

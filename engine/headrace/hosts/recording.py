@@ -4,6 +4,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from headrace.connectors.vectors import taken
 from headrace.connectors.writers import FileWriter, refuse_overwriting
 from headrace.runtime.batches import Emitted, Rejection
 from headrace.values.arrays import arrow_schema, to_array
+from headrace.values.times import format_timestamp, from_datetime
 from headrace.values.types import LONG, STRING, Schema
 from headrace.values.wires import MINUS, PLUS, Wire
 
@@ -105,10 +107,17 @@ def rejection_rows(rejections: Sequence[Rejection]) -> pa.RecordBatch:
     columns = [
         *([_writable(getattr(each, name)) for each in rejections] for name in ("origin", "node", "cause")),
         [each.entry for each in rejections],
-        [each.row and json.dumps(each.row, default=str, ensure_ascii=False) for each in rejections],
+        [each.row and json.dumps(each.row, default=_as_json, ensure_ascii=False) for each in rejections],
     ]
     arrays = list(map(to_array, columns, REJECTIONS.schema.values()))
     return pa.RecordBatch.from_arrays(arrays, schema=arrow_schema(REJECTIONS.schema))
+
+
+def _as_json(value: object) -> object:
+    """Times as an output has them, so that the row can be played again."""
+    if isinstance(value, datetime):
+        return format_timestamp(from_datetime(value))
+    return value.total_seconds() if isinstance(value, timedelta) else str(value)
 
 
 def _writable(text: str) -> str:

@@ -81,6 +81,19 @@ def test_a_converted_flow_finds_its_reference_data(tmp_path):
     assert headrace("run", moved).out == "sign,v\n+,7\n"
 
 
+@pytest.mark.parametrize(("test", "hint"), [("v is null", "isnull(x)"), ("v > 1 ? true : false", "if a then b else c")])
+def test_another_language_s_syntax_gets_ours(tmp_path, test, hint):
+    flow = echo_flow(tmp_path, "v: int", more=f"  Op: {{type: filter, from: In, predicates: ['{test}']}}\n")
+    assert f"; write {hint}" in headrace("check", flow).err
+
+
+def test_a_rejected_row_keeps_its_times_in_a_form_that_reads_back(tmp_path):
+    more = "  Op: {type: map, from: In, fields: {w: 1 % v}}\n  Rest: {type: output, from: Op}\n"
+    flow, errors = echo_flow(tmp_path, "v: int, t: timestamp, span: interval", more=more), tmp_path / "errors.jsonl"
+    headrace("run", flow, "--input", written(tmp_path / "t.csv", "0,60,90000\n"), "--errors", errors)
+    assert json.loads(json.loads(errors.read_text())["row"]) == {"v": 0, "t": "1970-01-01T00:01:00Z", "span": 90000}
+
+
 def damaged_event(chance, second):
     event = {"at": second, "stream": chance.choice(["In", "R"]), "row": ["a", second, second], "sign": "+"}
     if chance.random() < 0.4:

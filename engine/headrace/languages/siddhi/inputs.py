@@ -49,6 +49,8 @@ def _log_message(call: Call) -> str:
 def filtered(builder: Builder, feed: Feed, tests: Sequence[Expression]) -> Feed:
     for place, test in enumerate(tests):
         if isinstance(test, Call) and test.name == LOG:
+            if feed.relation:
+                raise refuse("`#log` is not supported on a named window", span=test.at)
             feed = filtered(builder, feed, tests[:place])
             builder.add("Log", Log(prefix=_log_message(test)), feed.source, at=test.at)
             return filtered(builder, feed, tests[place + 1 :])
