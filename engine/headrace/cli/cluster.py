@@ -11,8 +11,8 @@ from headrace.cli.deciding import deciding
 from headrace.cli.messages import INTERRUPTED
 from headrace.cli.run import REJECTIONS_SHOWN, Request, Run, run_app
 from headrace.connectors.streams import STANDARD
-from headrace.hosts.brokers.bindings import broker_feeds
 from headrace.connectors.writers import refuse_overwriting
+from headrace.hosts.brokers.bindings import broker_feeds
 from headrace.hosts.cluster.batch import run_batch
 from headrace.hosts.cluster.folders import Watch, files_in
 from headrace.hosts.cluster.gathering import Listeners

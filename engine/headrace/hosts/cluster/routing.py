@@ -57,7 +57,15 @@ class Router(Driver):
 
     def saved(self) -> dict[str, Any]:
         snapshot = encode_snapshot(self.app.snapshot()) if self.app.started else None
-        return {"snapshot": snapshot, "latest": self.latest, "stretches": self.stretches}
+        keys = repr([sorted(key.items()) for key in self._roles.partitioning.keys])
+        dealing = {"partitions": self.partitions, "keys": keys}
+        return {"snapshot": snapshot, "latest": self.latest, "stretches": self.stretches, **dealing}
+
+    def misfits(self, saved: Mapping[str, Any]) -> list[str]:
+        """Why a row might now go to another partition than the one that holds its key's state."""
+        if saved["partitions"] != self.partitions:
+            return [f"it was split into {saved['partitions']} partitions, not {self.partitions}"]
+        return [] if saved["keys"] == self.saved()["keys"] else ["it was split by another key"]
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         if saved["snapshot"] is not None:

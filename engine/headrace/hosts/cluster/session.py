@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
@@ -43,7 +44,9 @@ def spark_session(master: str, name: str, partitions: int) -> Iterator[Any]:
     builder = builder.config("spark.sql.shuffle.partitions", partitions)
     if master.startswith("local"):
         _keep_to_this_machine()
-    with tempfile.TemporaryFile() as log:
+    with tempfile.TemporaryFile() as log, warnings.catch_warnings():
+        # Only bytes and small whole numbers pass through pandas, and never a null.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         try:
             with _errors_to(log):
                 spark = builder.getOrCreate()

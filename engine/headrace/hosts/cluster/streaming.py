@@ -59,14 +59,12 @@ class Stream:
             raise NeedsFreshStart(f"{state} holds the state of a run on one machine, which a cluster cannot continue")
         record: dict[str, Any]
         if fresh or not (saved := self._folder.read()):
-            record = {"round": 0, "delivered": True, "read": [], "router": self._router.saved()}
-            self._folder.write_checkpoint(record := record | {"outline": shape, "partitions": self._router.partitions})
+            record = {"round": 0, "delivered": True, "read": [], "router": self._router.saved(), "outline": shape}
+            self._folder.write_checkpoint(record)
         else:
             record = saved[0]
             causes = misfits(record["outline"], shape, has_journal=not record["delivered"])
-            if record["partitions"] != self._router.partitions:
-                causes.append(f"it was split into {record['partitions']} partitions, not {self._router.partitions}")
-            if causes:
+            if causes := causes + self._router.misfits(record["router"]):
                 raise NeedsFreshStart(f"{state} does not fit this run: {'; '.join(causes)}")
             self._router.restore(record["router"])
         for name in () if record["round"] else ("parcels", "replies", "spark"):
