@@ -5,6 +5,8 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from headrace.flow.graph import Source
+from headrace.hosts.playing import Pace
 from headrace.samples import sample
 from tests.engine.command import headrace
 from tests.engine.inspecting import TRADES
@@ -241,3 +243,22 @@ def test_a_test_is_saved_and_run_from_the_pane(user):
     user.click("Run Tests")
     calm(user)
     assert "<- averagePricePerShare" in user.widget("How the test failed").toPlainText()
+
+
+def test_a_feed_plays_on_through_an_edit_and_pauses_at_a_breakpoint(studio, tmp_path):
+    (tmp_path / "In.csv").write_text("price\n" + "".join(f"{number}\n" for number in range(1, 11)))
+    user = studio(CHAIN.replace("layout:", "feeds: {In: {file: In.csv}}\nlayout:"))
+    feeds, session = user.window.panes.feeds, user.window.session
+    for _ in range(3):
+        feeds.step("In")
+        calm(user)
+    edit(user, "price > 1", "price > 2")
+    user.window.replaying.overlay_of(user.window.tab).set_breakpoint(Source("Big"), "price == 6")
+    feeds.set_pace("In", Pace(rate=20))
+    feeds.start("In")
+    wait_until(lambda: session.past)
+    assert (feeds.playing, user.window.panes.replay.stepper.hop.values) == (False, (6.0,))
+    user.press("F11")
+    wait_until(lambda: session.ended and not session.past)
+    calm(user)
+    assert cells(user.window.panes.output.table) == [[str(number)] for number in range(3, 11)]
