@@ -51,6 +51,7 @@ class Player:
         self, tracks: Sequence[Track], pace: Pace = FLAT_OUT, timer: Callable[[], float] = time.monotonic
     ) -> None:
         self.tracks, self.pace = tracks, pace
+        self._notices = [track.notice for track in tracks if track.notice]
         self.paused = self.done = False
         self._merge, self._timer = Merge(tracks), timer
         self._strict = any(track.strict for track in tracks)
@@ -107,6 +108,8 @@ class Player:
         return bool(cursors)
 
     def _play(self, driver: Driver, batch: Batch) -> None:
+        while self._notices:
+            driver.on_notice(self._notices.pop(0))
         (self._bookmarks or driver).play(batch, self._strict)
 
     def _playing(self, driver: Driver, timeout: float) -> list[Cursor]:

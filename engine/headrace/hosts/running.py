@@ -34,9 +34,6 @@ def run_to_end(
 ) -> None:
     """`carry_on` is asked a few times a second, and ends the input early by saying no."""
     with closing(player):
-        for track in player.tracks:
-            if track.notice:
-                driver.on_notice(track.notice)
         choose_clock(driver, player.tracks)
         while carry_on() and (wait := player.play(driver, _SLICE)) is not None:
             driver.poll()
