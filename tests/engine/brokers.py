@@ -134,10 +134,10 @@ class Cluster:
     def _settings(self):
         return {"bootstrap.servers": self.hosts, "log_level": 0, "reconnect.backoff.max.ms": 200}
 
-    def send(self, topic, payloads, partitions=1):
+    def send(self, topic, payloads, partition_of=lambda number: 0):
         producer = self._kafka.Producer(self._settings() | {"enable.idempotence": True})
         for number, payload in enumerate(payloads):
-            producer.produce(topic, payload, partition=number % partitions)
+            producer.produce(topic, payload, partition=partition_of(number), timestamp=1 + number)
         assert producer.flush(60) == 0
 
     def listen(self, topic, partitions=1):

@@ -76,7 +76,9 @@ class Worker(threading.Thread):
 
     def _make_driver(self, plan: Plan, virtual: bool | None, keeping: Keeping | None) -> Driver:
         listeners = self._on_output, self.results.reject
-        return BrokerDriver(plan, *listeners, keeping=keeping, virtual=virtual, on_notice=self.notices.append)
+        return BrokerDriver(
+            plan, *listeners, keeping=keeping, virtual=virtual, on_notice=self.notices.append, announces=False
+        )
 
     def _make_history(self) -> History | None:
         return History(self.driver.app)
@@ -178,7 +180,7 @@ class Worker(threading.Thread):
             return None
         if brokers.seconds_to_wait() == 0:
             self._window_idle.wait(_LONGEST_YIELD)
-        if not self._ended:
+        if brokers.needs_clock and not self._ended:
             brokers.poll()
         brokers.receive()
         return _READING_INTERVAL if self._ended else brokers.seconds_to_wait()

@@ -19,6 +19,7 @@ from headrace.connectors.brokers.links import (
     Refused,
     Sender,
 )
+from headrace.connectors.brokers.partitions import Partitions
 
 _TURN = 0.005  # seconds
 _ANSWER = 1.0  # seconds that a question to the cluster may take
@@ -108,6 +109,7 @@ class Reader(_Connection, Receiver):
         self._fetched = dict(self._played)  # and on the link's
         self._first: dict[int, int] = {}
         self._assigned: set[int] = set()
+        self._partitions = Partitions()
 
     def place_after(self, messages: Sequence[Received]) -> list[Any]:
         self._played |= {partition: offset + 1 for _, partition, offset in messages}
@@ -121,6 +123,7 @@ class Reader(_Connection, Receiver):
             "group.id": self._settings["client.id"],  # the library wants one, though the group is never joined
             "enable.auto.commit": False,
             "enable.auto.offset.store": False,
+            "enable.partition.eof": True,
             "auto.offset.reset": "error",
             "isolation.level": "read_committed",
             "queued.max.messages.kbytes": MOST_BYTES // 1024,
@@ -131,15 +134,20 @@ class Reader(_Connection, Receiver):
         try:
             while not self._closing.is_set():
                 if topic := self._look(consumer):
-                    self._assign(consumer, set(topic.partitions))
+                    self._include(consumer, set(topic.partitions))
+                if self._full or self.state != CONNECTED:
+                    self._partitions.excuse_silence()
                 if self._full:
                     self._closing.wait(_TURN)
-                else:
-                    self._fetch(consumer)
+                    continue
+                self._follow(consumer, self._partitions.to_fetch())
+                self._fetch(consumer)
+                for message in self._partitions.release():
+                    self._put(message)
         finally:
             consumer.close()
 
-    def _assign(self, consumer: Consumer, partitions: set[int]) -> None:
+    def _include(self, consumer: Consumer, partitions: set[int]) -> None:
         if self.endpoint.start_at == "latest" and not self._fetched:
             try:  # as numbers, so that they can be saved before any message has come
                 asked = (TopicPartition(self.endpoint.topic, each) for each in partitions)
@@ -148,14 +156,16 @@ class Reader(_Connection, Receiver):
                 self._next_look = 0.0
                 return
             self._first, self._fetched = ends, dict(ends)
-        if partitions - self._assigned:
-            self._assigned |= partitions
-            self._seek(consumer)
+        self._partitions.include(partitions)
         self._up()
 
-    def _seek(self, consumer: Consumer) -> None:
+    def _follow(self, consumer: Consumer, partitions: set[int]) -> None:
         topic, offsets = self.endpoint.topic, self._fetched
-        consumer.assign([TopicPartition(topic, each, offsets.get(each, OFFSET_BEGINNING)) for each in self._assigned])
+        if dropped := self._assigned - partitions:
+            consumer.incremental_unassign([TopicPartition(topic, each) for each in dropped])
+        if added := partitions - self._assigned:
+            consumer.incremental_assign([TopicPartition(topic, n, offsets.get(n, OFFSET_BEGINNING)) for n in added])
+        self._assigned = partitions
 
     def _fetch(self, consumer: Consumer) -> None:
         # Asked for many, the library waits out its whole timeout for them.
@@ -165,7 +175,9 @@ class Reader(_Connection, Receiver):
             if not (error := message.error()):
                 partition, offset = message.partition(), message.offset()
                 self._fetched[partition] = offset + 1
-                self._put((message.value() or b"", partition, offset))
+                self._partitions.add((message.value() or b"", partition, offset), message.timestamp()[1])
+            elif error.code() == KafkaError._PARTITION_EOF:
+                self._partitions.reach_end(message.partition())
             elif error.code() == KafkaError._AUTO_OFFSET_RESET:
                 gone.add(message.partition())
             elif error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
@@ -176,8 +188,7 @@ class Reader(_Connection, Receiver):
         for partition in gone & self._fetched.keys():
             place = self.origin(partition, self._fetched.pop(partition))
             self._notice(f"the broker no longer has {place}; reading on from the oldest message that it has")
-        if gone:
-            self._seek(consumer)
+        self._follow(consumer, self._assigned - gone)
 
 
 class Writer(_Connection, Sender):

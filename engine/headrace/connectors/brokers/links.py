@@ -24,6 +24,7 @@ class Link:
     def __init__(self, endpoint: Endpoint, notice: Callable[[str], None]) -> None:
         self.endpoint, self._notice = endpoint, notice
         self.state, self.failure = CONNECTING, ""
+        self.announces = True  # each change of state, as a notice
         self._has_connected = False
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="headrace-broker", daemon=True)
@@ -61,7 +62,8 @@ class Link:
     def _show(self, state: str) -> None:
         if state != self.state and not self._closing.is_set():
             self.state = state
-            self._notice(f"{self.endpoint.address}: {state}")
+            if self.announces:
+                self._notice(f"{self.endpoint.address}: {state}")
 
 
 class Receiver(Link):

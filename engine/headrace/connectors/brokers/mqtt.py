@@ -38,7 +38,7 @@ _PUBLISH_OVERHEAD = 10  # bytes, at most, beside the topic and the payload
 
 
 def _properties(packet: int, **values: int) -> Properties:
-    properties = Properties(packet)
+    properties = Properties(packet)  # type: ignore[no-untyped-call]
     for name, value in values.items():
         setattr(properties, name, value)
     return properties
@@ -166,7 +166,8 @@ class Reader(_Connection, Receiver):
 
     def _on_message(self, client: Client, _: Any, message: MQTTMessage) -> None:
         # A message's number means something only on the connection that brought it.
-        self._put((message.payload, message.topic, self._connections << 16 | message.mid if message.qos else 0))
+        ticket = self._connections << 16 | message.mid if message.qos else 0
+        self._put((bytes(message.payload), message.topic, ticket))
 
     def _send_acknowledgements(self, client: Client) -> None:
         while self._safe:

@@ -42,11 +42,14 @@ class BrokerDriver(DurableDriver):
         *,
         keeping: Keeping | None = None,
         on_notice: Callable[[str], None] = lambda _: None,
+        announces: bool = True,
         **options: Any,
     ) -> None:
-        """`on_notice` is also called from other threads."""
+        """`on_notice` is also called from other threads. A host that shows `link_statuses` needs no `announces`."""
         self.on_stall: Callable[[bool], None] = lambda _: None  # True, often, while a broker holds the flow up
         self.links = _links(plan, keeping or Keeping(), on_notice)
+        for link in self.links.values():
+            link.announces = announces
         self.paused: set[str] = set()  # inputs whose messages are left waiting
         self._senders = {name: link for name, link in self.links.items() if isinstance(link, Sender)}
         self._inlets: list[Inlet] = []

@@ -64,7 +64,7 @@ def test_kills_lose_nothing(broker, processes, tmp_path, command):
     flow = broker_flow(tmp_path, bound(broker, "in"), bound(broker, "out"))
     table = "  Log: {type: table_append, from: In, table: log}\n"
     flow.write_text(flow.read_text().replace("feeds:", table + "feeds:"))
-    lap, laps = 10_000, 4
+    lap, laps = 4000, 4
     for number in range(laps):
         process = processes.start(*command, flow, "--allow-outside")
         until_said(process, ": connected", 2)

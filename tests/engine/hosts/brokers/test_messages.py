@@ -169,12 +169,23 @@ def test_kafka_reads_every_partition_and_keeps_a_key_in_one(live, tmp_path):
     with closing(Cluster(brokers=3)) as cluster:
         cluster.create("in", 3)
         cluster.listen("out", 4)
-        cluster.send("in", numbered(n % 20 for n in range(300)), partitions=3)
+        cluster.send("in", numbered(n % 20 for n in range(300)), lambda number: number % 3)
         run = live(broker_flow(tmp_path, bound(cluster, "in"), bound(cluster, "out", key="n")))
         run.until(lambda: len(cluster.read("out")) == 300).driver.close()
         places = {(each.key(), each.partition()) for each in cluster.messages("out")}
     assert sorted(int(key) for key, _ in places) == list(range(20))
     assert len({partition for _, partition in places}) > 1
+
+
+@pytest.mark.parametrize("most", [500, links.MOST_MESSAGES])
+def test_a_backlog_over_several_partitions_plays_in_the_order_it_was_sent(live, tmp_path, monkeypatch, most):
+    monkeypatch.setattr(links, "MOST_MESSAGES", most)
+    with closing(Cluster(brokers=2)) as cluster:
+        cluster.create("in", 4)  # the last stays empty
+        cluster.send("in", numbered(range(20_000)), lambda number: number % 7 % 3)
+        run = live(broker_flow(tmp_path, bound(cluster, "in")))
+        run.until(lambda: len(run.rows) >= 20_000).driver.close()
+    assert run.rows == [(n,) for n in range(20_000)]
 
 
 def test_kafka_remembers_where_latest_was(cluster, live, tmp_path):
