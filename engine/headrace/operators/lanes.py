@@ -34,11 +34,6 @@ def oldest_first(keys: Sequence[Expression]) -> Leaving:
     return Leaving.ANY_ORDER if keys else Leaving.IN_ORDER
 
 
-def tuple_ender(site: Site) -> Callable[[], None]:
-    """A function that gives the tuple just sent a step of its own, unless the flow's steps are ticks."""
-    return site.code().define() if site.module.program.clock.tick else site.step_ender()
-
-
 class Waiting(Struct):
     def __init__(self, values: Record) -> None:
         self.values = values

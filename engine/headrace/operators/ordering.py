@@ -41,7 +41,7 @@ def order_key(module: Module, order_by: Mapping[str, str], schema: Schema) -> ty
     return module.record((schema[name] for name in order_by), descending)
 
 
-def shared_type(field: str, inputs: Sequence[Wire], setting: str = "field") -> Type:
+def shared_field_type(field: str, inputs: Sequence[Wire], setting: str = "field") -> Type:
     """Of a field that every input must have."""
     if not field or not inputs:
         raise refuse("choose a field", setting)
@@ -52,7 +52,7 @@ def shared_type(field: str, inputs: Sequence[Wire], setting: str = "field") -> T
 
 
 def ordering_type(field: str, inputs: Sequence[Wire]) -> Type:
-    type_ = shared_type(field, inputs)
+    type_ = shared_field_type(field, inputs)
     if not (type_.is_number or type_.is_time or type_.kind == STRING.kind):
         raise refuse(f"`{field}` is of type {type_}; choose a number, a time or a string", "field")
     return type_
