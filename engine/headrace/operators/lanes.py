@@ -11,7 +11,10 @@ from headrace.kernel.driver import Clock, Host
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Emitter, Site
 from headrace.kernel.state import Record, Struct
+from headrace.kernel.stories import Story
 from headrace.kernel.tables import Keyed, KeyedRow, Pool
+from headrace.kernel.taps import note_arrival
+from headrace.operators.scales import CLOCK
 from headrace.operators.settings import EXPRESSION, ListOf, setting
 from headrace.values.problems import plural
 from headrace.values.wires import MINUS, Leaving, Wire
@@ -165,6 +168,7 @@ class LaneSite:
         lanes.emit, lanes.end_step = self._kept.emit, site.step_ender()
         self.state = site.state("lanes", lanes)
         if timed:
+            site.tell(Story(axis="clock", show=CLOCK.brief, unit=CLOCK.unit))
             site.timer(self.state, drains=True)
             site.on_finish.append(f"{self.state}.latest")
 
@@ -175,6 +179,7 @@ class LaneSite:
         return lanes
 
     def arrive(self, code: Code, row: Row, *positions: str) -> None:
-        code.store(f"{self.state}.lanes.probe", [key.write(code, row.fields) for key in self._keys])
+        code.store(f"{self.state}.lanes.probe", group := [key.write(code, row.fields) for key in self._keys])
+        note_arrival(code, group, row.time)
         self._kept.store(code, f"{self.state}.row", row)
         code.line(f"{self.state}.arrive({', '.join((row.time, *positions))})")
