@@ -18,7 +18,6 @@ Cast = Callable[[pa.Array, Type, Spelling], pa.Array]
 
 _PLACES = {"s": 6, "ms": 3, "us": 0, "ns": -3}  # a microsecond's decimal place in each unit
 _CLOCK = r"([ T]\d\d:\d\d(:\d\d(\.\d{1,9})?)?)"
-_HOUR = 3600 * times.SECOND
 
 
 def text_casts(type_: Type, spelling: Spelling) -> list[tuple[str, Cast]]:
@@ -121,10 +120,10 @@ def _from_zone(moments: pa.Array, type_: Type, spelling: Spelling) -> pa.Array:
     if not spelling.zone:
         return moments
     local = np.where(nulls_of(moments), 0, numbers_of(moments, LONG))
-    hours, which = np.unique(local - local % _HOUR, return_inverse=True)
+    hours, which = np.unique(local - local % times.HOUR, return_inverse=True)
     offsets = [zone_offset(hour, spelling.zone) for hour in hours.tolist()]
     _require(None not in offsets)
-    _require(offsets == [zone_offset(hour + _HOUR - 1, spelling.zone) for hour in hours.tolist()])
+    _require(offsets == [zone_offset(hour + times.HOUR - 1, spelling.zone) for hour in hours.tolist()])
     return _times(local - np.array(offsets, np.int64)[which], moments, type_)
 
 

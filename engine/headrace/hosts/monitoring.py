@@ -10,10 +10,10 @@ from headrace.hosts.driving import Driver
 from headrace.languages import language_of
 from headrace.runtime.anatomy import Component, Figures, Kind, Survey, anatomy_of
 from headrace.runtime.batches import Emitted
-from headrace.values.times import SECOND
+from headrace.values.times import HOUR, SECOND
 
 TICK = SECOND // 5
-LONGEST_WINDOW = 3600 * SECOND
+LONGEST_WINDOW = HOUR
 SYSTEM_STREAM = "SysStream"
 _PREAMBLE = f"""SET TICK {TICK // 1000} MILLISECONDS;
 REGISTER STREAM {SYSTEM_STREAM} (Type INTEGER, Id INTEGER, Property INTEGER, Ival INTEGER, Fval FLOAT);

@@ -8,7 +8,7 @@ from decimal import Decimal
 from headrace.kernel.code import Code, Value
 from headrace.values.cells import to_brief_text
 from headrace.values.problems import refuse, shorten, unknown, within
-from headrace.values.times import NUMBER, SECOND, format_seconds, parse_interval
+from headrace.values.times import DAY, NUMBER, SECOND, format_seconds, parse_interval
 from headrace.values.types import DOUBLE, LONG, TIMESTAMP, Schema, Type
 
 FURTHEST_POSITION = 4 * 10**18
@@ -69,7 +69,7 @@ class Scale:
 
     def brief(self, position: int) -> str:
         """As `show`, except that a time near the epoch is seconds, as it was typed."""
-        near = self.type == TIMESTAMP and abs(position) < 365 * 86_400 * SECOND
+        near = self.type == TIMESTAMP and abs(position) < 365 * DAY
         return format_seconds(position) if near else self.show(position)
 
     def show(self, position: int) -> str:

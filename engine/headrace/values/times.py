@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from headrace.values.problems import shorten, unknown
 
 SECOND = 1_000_000
+MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 EARLIEST = (datetime.min.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
@@ -22,10 +23,10 @@ _UNITS = {
         1: "us µs microsecond microseconds",
         1000: "ms millisec millisecond milliseconds",
         SECOND: "s sec secs second seconds",
-        60 * SECOND: "m min mins minute minutes",
-        3600 * SECOND: "h hr hrs hour hours",
-        86400 * SECOND: "d day days",
-        604800 * SECOND: "w week weeks",
+        MINUTE: "m min mins minute minutes",
+        HOUR: "h hr hrs hour hours",
+        DAY: "d day days",
+        7 * DAY: "w week weeks",
     }.items()
     for spelling in spellings.split()
 }

@@ -12,11 +12,10 @@ from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, Code, Value
 from headrace.values import times
 from headrace.values.problems import shorten, unknown
-from headrace.values.times import EARLIEST, LATEST, LONGEST, SECOND
+from headrace.values.times import DAY, EARLIEST, HOUR, LATEST, LONGEST, MINUTE, SECOND
 from headrace.values.types import TIMESTAMP
 
 operators, time = Library("Operators"), Library("Time")
-DAY = 86400 * SECOND
 
 
 def scaled(amount: float, unit: int) -> int:
@@ -131,8 +130,8 @@ time.compiled("get_year(t: timestamp) -> int", lambda t: calendar_date(t) // 100
 time.compiled("get_month(t: timestamp) -> int", lambda t: calendar_date(t) // 100 % 100, "The month, from 1 to 12.")
 time.compiled("get_day_of_month(t: timestamp) -> int", lambda t: calendar_date(t) % 100, "The day, from 1 to 31.")
 time.compiled("get_day_of_week(t: timestamp) -> int", f"({{0}} // {DAY} + 3) % 7 + 1", "From 1, Monday, to 7, Sunday.")
-time.compiled("get_hour(t: timestamp) -> int", f"{{0}} // {3600 * SECOND} % 24", "The hour, from 0 to 23.")
-time.compiled("get_minute(t: timestamp) -> int", f"{{0}} // {60 * SECOND} % 60", "The minute, from 0 to 59.")
+time.compiled("get_hour(t: timestamp) -> int", f"{{0}} // {HOUR} % 24", "The hour, from 0 to 23.")
+time.compiled("get_minute(t: timestamp) -> int", f"{{0}} // {MINUTE} % 60", "The minute, from 0 to 59.")
 time.compiled("get_second(t: timestamp) -> int", f"{{0}} // {SECOND} % 60", "The second, from 0 to 59.")
 
 
@@ -146,7 +145,7 @@ for name in ("year", "month", "day_of_month", "hour", "minute", "second"):
     _setter(name, name.removesuffix("_of_month"))
 
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
-_LENGTHS = {"week": 7 * DAY, "day": DAY, "hour": 3600 * SECOND, "minute": 60 * SECOND, "second": SECOND}
+_LENGTHS = {"week": 7 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}
 
 
 def _unit(name: str) -> str:
