@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State
+from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State, Tick
 from headrace.cli.messages import say, show
 from headrace.cli.server_commands import server_commands
 
@@ -48,7 +48,7 @@ def run(
         Many, Option("--time-field", metavar="STREAM=COLUMN", help="Let a column drive the clock.")
     ] = None,
     start: Annotated[str, Option(metavar="SECONDS", help="Where the virtual clock starts.")] = "",
-    tick: Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")] = "",
+    tick: Tick = "",
     keep_open: Annotated[bool, Option("--keep-open", help="Leave windows open at the end of input.")] = False,
     errors: Annotated[Path | None, Option(metavar="FILE", help="Keep every rejected row.", readable=False)] = None,
     engine: EngineName = "auto",
@@ -102,13 +102,14 @@ def run(
 def check(app: App, settings: Parameters = None, functions: Functions = None) -> None:
     """Report what is wrong with an app, without running it."""
     from headrace.cli.loading import checked_plan
+    from headrace.values.types import describe_schema
 
     plan = checked_plan(app, settings=settings or ())
     say(f"{app}: no errors")
     for name, declared in plan.inputs.items():
-        show(f"input {name} ({', '.join(f'{field} {type_}' for field, type_ in declared.types.items())})")
+        show(f"input {name} ({describe_schema(declared.types)})")
     for name, wire in plan.outputs.items():
-        show(f"output {name} ({', '.join(f'{field} {type_}' for field, type_ in wire.schema.items())})")
+        show(f"output {name} ({describe_schema(wire.schema)})")
 
 
 @commands.command("test")

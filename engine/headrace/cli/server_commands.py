@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State
+from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State, Tick
 from headrace.cli.messages import say
 from headrace.hosts.server.protocol import DEFAULT_PORT, LOOPBACK
 from headrace.values.problems import HeadraceError
@@ -44,7 +44,7 @@ def serve(
     tls_certificate: Annotated[Path | None, Option(metavar="FILE", help="Serve HTTPS with this PEM file.")] = None,
     tls_key: Annotated[Path | None, Option(metavar="FILE", help="The certificate's private key.")] = None,
     no_tls: Annotated[bool, Option("--no-tls", help="Listen beyond this machine without encryption.")] = False,
-    tick: Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")] = "",
+    tick: Tick = "",
     engine: EngineName = "auto",
     settings: Parameters = None,
     functions: Functions = None,

@@ -14,7 +14,7 @@ from headrace.connectors.streams import STANDARD, suffix_of
 from headrace.connectors.texts import csv_lines, json_lines, json_object
 from headrace.connectors.vectors import bytes_of
 from headrace.values.arrays import arrow_schema, to_array
-from headrace.values.files import replacing
+from headrace.values.files import replacing, unwritable
 from headrace.values.problems import HeadraceError
 from headrace.values.types import STRING, Schema
 
@@ -82,7 +82,7 @@ class FileWriter:
             yield
         except OSError as error:
             self.discard()
-            raise HeadraceError(f"{self.path}: cannot be written: {str(error.strerror or error).lower()}") from None
+            raise unwritable(self.path, error) from None
 
     def write(self, rows: pa.RecordBatch) -> None:
         if not len(rows):

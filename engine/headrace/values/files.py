@@ -26,6 +26,10 @@ def read_document(path: Path) -> str:
     raise FlowError(Problem(f"cannot be read: {cause}", file=str(path)))
 
 
+def unwritable(path: Path, error: OSError) -> HeadraceError:
+    return HeadraceError(f"{path}: cannot be written: {str(error.strerror or error).lower()}")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only once it is whole."""
@@ -41,7 +45,7 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise HeadraceError(f"{path}: cannot be written: {str(error.strerror or error).lower()}") from None
+        raise unwritable(path, error) from None
     finally:
         if draft.exists():
             draft.unlink()

@@ -21,6 +21,10 @@ class Problem:
     column: int = 0
     warning: bool = False
 
+    @property
+    def severity(self) -> str:
+        return "warning" if self.warning else "error"
+
     def __str__(self) -> str:
         in_file = [self.file, self.line and f"line {self.line}", self.column and f"column {self.column}"]
         setting = ".".join(part if isinstance(part, str) else str(part + 1) for part in self.setting)

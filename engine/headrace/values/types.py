@@ -190,6 +190,11 @@ def common_type(a: Type, b: Type) -> Type | None:
     return None
 
 
+def describe_schema(schema: Schema) -> str:
+    """As in `symbol string, price double`. Checkpoints hold this text, so it must not change."""
+    return ", ".join(f"{field} {type_}" for field, type_ in schema.items())
+
+
 def check_name(name: str) -> str:
     """Nodes and dimensions are named with letters, digits and `_`."""
     if not re.fullmatch(r"(?!\d)\w+", name):

@@ -9,6 +9,7 @@ from headrace.operators.settings import Group, NodeName
 from headrace.operators.table_append import TableAppend
 from headrace.operators.table_input import TableInput
 from headrace.operators.table_output import TableOutput
+from headrace.values.types import describe_schema
 
 Outline = dict[str, Any]
 
@@ -47,7 +48,7 @@ def _settings(plan: Plan, name: str) -> str:
         return ""
     if name in plan.inputs or isinstance(operator, TableInput):
         wire = plan.stages[name].outputs[0]
-        return f"{wire.kind}({', '.join(f'{field} {type_}' for field, type_ in wire.schema.items())})"
+        return f"{wire.kind}({describe_schema(wire.schema)})"
     return repr(Group(type(operator)).write(operator))
 
 

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
 from headrace.hosts.server.protocol import LOOPBACK
+from headrace.values.files import unwritable
 from headrace.values.problems import HeadraceError
 
 VARIABLE = "HEADRACE_TOKEN"
@@ -37,7 +38,7 @@ def issued_token(path: Path) -> Iterator[str]:
         path.write_text(token, encoding="ascii")
         held = _lock(path).acquire(timeout=10)
     except OSError as error:
-        raise HeadraceError(f"{path}: cannot be written: {str(error.strerror or error).lower()}") from None
+        raise unwritable(path, error) from None
     with held:
         try:
             yield token
