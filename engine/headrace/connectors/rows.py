@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from headrace.values.cells import as_mapping, read_text, read_value
+from headrace.values.cells import named_values, read_text, read_value
 from headrace.values.problems import HeadraceError, plural, shorten, unknown
 from headrace.values.times import LATEST, SECOND
 from headrace.values.types import INT_MAX, LONG_MAX, Kind, Schema, Type
@@ -89,7 +89,7 @@ class RowReader:
                 return [row[field] for field in self._schema]
             except KeyError:
                 return self._by_name(row)
-        if (named := as_mapping(row)) is not None:
+        if (named := named_values(row)) is not None:
             return self._by_name(named)
         if not isinstance(row, list | tuple | np.ndarray):
             raise BadRow({"": f"a row is a list of values or a mapping of fields, not `{shorten(repr(row))}`"})

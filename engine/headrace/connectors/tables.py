@@ -13,7 +13,7 @@ from headrace.connectors.rows import find_name
 from headrace.connectors.spellings import Spelling
 from headrace.connectors.streams import reading
 from headrace.connectors.vectors import whole
-from headrace.values.cells import as_mapping
+from headrace.values.cells import named_values
 from headrace.values.problems import shorten
 from headrace.values.types import Kind
 
@@ -141,7 +141,7 @@ def _tabular(data: Any, target: Target) -> Any:
 
 
 def _named(number: int, row: Any, target: Target) -> Mapping[Any, Any]:
-    if (named := as_mapping(row)) is not None:
+    if (named := named_values(row)) is not None:
         return named
     if not isinstance(row, list | tuple) or len(row) != len(target.schema):
         raise ValueError(f"row {number} is neither a mapping nor a list of {', '.join(target.schema)}")

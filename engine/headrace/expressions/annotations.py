@@ -10,7 +10,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddic
 
 import numpy as np
 
-from headrace.values.cells import as_mapping, to_python
+from headrace.values.cells import named_values, to_python
 from headrace.values.composites import unpack
 from headrace.values.types import (
     BOOL,
@@ -77,7 +77,7 @@ def is_of_type(value: Any, type_: Type) -> bool:
     if value is None:
         return True
     if type_.fields:
-        named = None if isinstance(value, type) else as_mapping(value)
+        named = None if isinstance(value, type) else named_values(value)
         schema = type_.schema
         return named is not None and all(name in schema and is_of_type(named[name], schema[name]) for name in named)
     if not isinstance(value, _CLASSES[type_.kind]) or (isinstance(value, bool) and type_ != BOOL):

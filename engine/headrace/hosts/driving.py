@@ -18,7 +18,7 @@ from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine
 from headrace.values.arrays import raw_values
-from headrace.values.cells import as_mapping, read_value
+from headrace.values.cells import named_values, read_value
 from headrace.values.problems import HeadraceError, unknown
 from headrace.values.times import SECOND, describe_interval, describe_time, format_timestamp, in_too_small_a_unit
 from headrace.values.types import TIMESTAMP
@@ -143,7 +143,7 @@ class Driver:
             if (value := raws[place]) is not None and is_timestamp:
                 return int(value)
         else:
-            named = {str(key): value for key, value in (as_mapping(given) or {}).items()}
+            named = {str(key): value for key, value in (named_values(given) or {}).items()}
             value = next((named[key] for key in find_name(field, named)), None)
         try:
             moment: int | None = read_value(value, TIMESTAMP, declared.time_unit)

@@ -132,7 +132,7 @@ def _read_list(value: Any, type_: Type, unit: str) -> tuple[Any, ...] | None:
     return tuple(read_value(item, type_.element or STRING, unit) for item in items)
 
 
-def as_mapping(row: Any) -> Mapping[Any, Any] | None:
+def named_values(row: Any) -> Mapping[Any, Any] | None:
     """Of a mapping, a named tuple, a dataclass or a row of a data frame."""
     if isinstance(row, Mapping):
         return row
@@ -145,7 +145,7 @@ def as_mapping(row: Any) -> Mapping[Any, Any] | None:
 def _read_tuple(value: Any, type_: Type, unit: str) -> str | None:
     """A field that a mapping leaves out is null, and keys to spare are ignored; both at once is a misspelling."""
     schema, items = type_.schema, _parsed(value)
-    if (named := as_mapping(items)) is not None:
+    if (named := named_values(items)) is not None:
         missing, spare = [name for name in schema if name not in named], [key for key in named if key not in schema]
         if missing and spare:
             raise ValueError(f"the tuple has {unknown('field', str(spare[0]), missing)}")

@@ -13,7 +13,7 @@ from headrace.kernel.site import Receiver, Site
 from headrace.operators.gather.gathering import Gathering
 from headrace.operators.join.operator import every_field
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
-from headrace.operators.ordering import shared_type, tuple_ender
+from headrace.operators.ordering import shared_field_type, tuple_ender
 from headrace.operators.scales import CLOCK, FINE_DECIMALS, Scale, field_scale, with_unit
 from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, Choice, Named, setting
 from headrace.values.problems import FlowError, SettingPath, plural, refuse
@@ -58,14 +58,16 @@ class Gather(Operator):
     def scope(self, setting: SettingPath, inputs: Sequence[Wire]) -> Scope:
         scope = Scope(sides={f"input{port}": wire.schema for port, wire in enumerate(inputs, 1)})
         with suppress(FlowError):
-            return replace(scope, fields={self.key: shared_type(self.key, inputs, "key")})
+            return replace(scope, fields={self.key: shared_field_type(self.key, inputs, "key")})
         return scope
 
     def check(self, around: Surroundings) -> Stage:
         inputs, scale = around.inputs, None
-        key = shared_type(self.key, inputs, "key")
+        key = shared_field_type(self.key, inputs, "key")
         if self.field or self.span.strip():
-            scale = field_scale(self.field, {self.field: shared_type(self.field, inputs)}, [self.span], FINE_DECIMALS)
+            scale = field_scale(
+                self.field, {self.field: shared_field_type(self.field, inputs)}, [self.span], FINE_DECIMALS
+            )
             if not self.span.strip():
                 raise refuse("say how far behind a key may fall", "span")
         others = [Wire({name: type_ for name, type_ in wire.schema.items() if name != self.key}) for wire in inputs]
