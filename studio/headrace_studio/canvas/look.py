@@ -35,7 +35,7 @@ class Look:
     @property
     def severity(self) -> str:
         """A colour's role, or blank."""
-        return "" if not self.problems else "warning" if self.problems[0].warning else "error"
+        return self.problems[0].severity if self.problems else ""
 
     @property
     def badge(self) -> QRectF:

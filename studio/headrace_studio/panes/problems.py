@@ -18,14 +18,10 @@ def _setting(problem: Problem) -> str:
     return ".".join(part if isinstance(part, str) else str(part + 1) for part in problem.setting)
 
 
-def _severity(problem: Problem) -> str:
-    return "warning" if problem.warning else "error"
-
-
 _COLUMNS = [
     Column("Node", lambda each: each.node),
     Column("Setting", lambda each: shorten(_setting(each), 20), ink=lambda _: "muted"),
-    Column("Problem", lambda each: f"{_severity(each).title()}: {each.message}", ink=_severity),
+    Column("Problem", lambda each: f"{each.severity.title()}: {each.message}", ink=lambda each: each.severity),
 ]
 
 

@@ -47,7 +47,7 @@ class Editor(QWidget):
         raise NotImplementedError
 
     def show_problem(self, problem: Problem | None) -> None:
-        role = "warning" if problem and problem.warning else "error"
+        role = problem.severity if problem else "error"
         say(self.message, capitalised(problem.message) if problem else "", role)
 
     def reveal(self, path: SettingPath, span: Span | None) -> None:

@@ -143,7 +143,7 @@ class NodePage(Page):
     def _show_status(self) -> None:
         plan, problems = self._document.plan, self._settings.problems
         if problems:
-            text, role = capitalised(problems[0].message), "warning" if problems[0].warning else "error"
+            text, role = capitalised(problems[0].message), problems[0].severity
         elif self.name in plan.waiting:
             text, role = f"Waiting for {plan.waiting[self.name]}.", "muted"
         elif self.name in plan.idle:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from headrace.values.problems import Problem
 from headrace_studio import theme
 from headrace_studio.document.text_document import TextDocument
-from headrace_studio.text.query_edit import QueryEdit, severity
+from headrace_studio.text.query_edit import QueryEdit
 from headrace_studio.widgets.code_edit import qt_offset
 
 
@@ -104,7 +104,7 @@ class _Gutter(QWidget):
                 if top > self.height():
                     break
                 room = QRectF(0, top, self.width(), editor.fontMetrics().height())
-                role = min(map(severity, editor.problems_on(block.blockNumber())), default="muted")
+                role = min((each.severity for each in editor.problems_on(block.blockNumber())), default="muted")
                 if role != "muted":
                     painter.fillRect(room, theme.faded(theme.colours()[role], 0.14))
                 painter.setPen(theme.colours()[role])

@@ -8,7 +8,6 @@ from headrace.values.problems import Problem
 from headrace_studio.document.text_document import TextDocument
 from headrace_studio.text.diagrams import FollowingCanvas
 from headrace_studio.text.editor import Editor
-from headrace_studio.text.query_edit import severity
 from headrace_studio.text.registered import Registered
 from headrace_studio.widgets.basics import column, label, say
 
@@ -51,6 +50,6 @@ class TextPage(QSplitter):
         """That of the cursor's line, or else the first error."""
         here = self.editor.problems_on(self.editor.textCursor().blockNumber())
         if problem := next(iter(here or self._document.plan.errors), None):
-            say(self.fault, f"Line {problem.line}, column {problem.column}: {problem.message}", severity(problem))
+            say(self.fault, f"Line {problem.line}, column {problem.column}: {problem.message}", problem.severity)
         else:
             say(self.fault, "")

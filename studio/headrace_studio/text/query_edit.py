@@ -4,21 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QTextEdit, QToolTip
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QToolTip
 
 from headrace.languages.drafting import SourceText
 from headrace.languages.language import Language
 from headrace.values.problems import Problem, Span
 from headrace_studio import theme
 from headrace_studio.text.highlighting import LanguageHighlighter
-from headrace_studio.widgets.code_edit import CodeEdit, Completion
+from headrace_studio.widgets.code_edit import CodeEdit, Completion, wavy_mark
 
 _MARKED = re.compile(r"[\w.]+|\S|$")
-
-
-def severity(problem: Problem) -> str:
-    return "warning" if problem.warning else "error"
 
 
 class QueryEdit(CodeEdit):
@@ -81,15 +77,7 @@ class QueryEdit(CodeEdit):
         return super().viewportEvent(event)
 
     def _paint_marks(self) -> None:
-        marks = []
-        for cursor, problem in self._marks:
-            look, ink = QTextCharFormat(), theme.colours()[severity(problem)]
-            look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-            look.setUnderlineColor(ink)
-            look.setBackground(theme.faded(ink, 0.14))
-            marks.append(QTextEdit.ExtraSelection())
-            marks[-1].cursor, marks[-1].format = cursor, look
-        self.setExtraSelections(marks)
+        self.setExtraSelections([wavy_mark(cursor, theme.colours()[each.severity]) for cursor, each in self._marks])
 
     def _follow_theme(self) -> None:
         self._colouring.rehighlight()

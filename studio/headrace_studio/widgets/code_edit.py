@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import (
+    QColor,
     QFontDatabase,
     QKeyEvent,
     QStandardItem,
@@ -47,6 +48,16 @@ def qt_offset(text: str, offset: int) -> int:
     return len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2
 
 
+def wavy_mark(cursor: QTextCursor, ink: QColor) -> QTextEdit.ExtraSelection:
+    look = QTextCharFormat()
+    look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+    look.setUnderlineColor(ink)
+    look.setBackground(theme.faded(ink, 0.14))
+    mark = QTextEdit.ExtraSelection()
+    mark.cursor, mark.format = cursor, look
+    return mark
+
+
 class Highlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument, keywords: Collection[str]) -> None:
         super().__init__(document)
@@ -86,15 +97,8 @@ class CodeEdit(QPlainTextEdit):
         return cursor.selection().toPlainText()
 
     def underline(self, span: Span | None) -> None:
-        self._fault, marks = span, []
-        if span:
-            look = QTextCharFormat()
-            look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-            look.setUnderlineColor(theme.colours().error)
-            look.setBackground(theme.faded(theme.colours().error, 0.14))
-            marks = [QTextEdit.ExtraSelection()]
-            marks[0].cursor, marks[0].format = self._cursor_over(span), look
-        self.setExtraSelections(marks)
+        self._fault = span
+        self.setExtraSelections([wavy_mark(self._cursor_over(span), theme.colours().error)] if span else [])
 
     def select(self, span: Span) -> None:
         self.setTextCursor(self._cursor_over(span))
