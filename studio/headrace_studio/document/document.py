@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from headrace.flow.checking import check_flow
+from headrace.flow.checking import Plan, check_flow
 from headrace.flow.expansion import with_files_moved
 from headrace.flow.feeds import moved_feeds
 from headrace.flow.file import SUFFIX, format_flow, load_flow, parse_flow, save_flow
@@ -106,6 +106,10 @@ class Document(QObject):
     def placed(self, flow: Flow) -> Flow:
         """So that the paths of its modules start from its folder."""
         return replace(flow, home=str(self.path or ""))
+
+    def plan_to_run(self) -> Plan:
+        """Its flow names the document's file."""
+        return replace(self.plan, flow=replace(self.flow, file=str(self.path or "")))
 
     def recheck(self) -> None:
         """Once a file that it needs has changed."""

@@ -1,7 +1,5 @@
 """Where replay meets the window: edits to a running flow, the timeline under the canvas, lit paths and breakpoints."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -97,7 +95,7 @@ class Replaying(QObject):
         if logic_of(document.flow) != running:
             self._replayed = logic_of(document.flow)
             try:
-                session.rerun(replace(document.plan, flow=replace(document.flow, file=str(document.path or ""))))
+                session.rerun(document.plan_to_run())
             except HeadraceError as error:
                 self._runner.said.emit(f"The flow runs on as it was: {error}")
 

@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -40,7 +39,7 @@ def finish_preparing() -> None:
 
 def start_run(session: Session, document: Document, parent: QWidget, fresh: bool = False) -> bool:
     """False if the user would rather not. Raises `HeadraceError`."""
-    plan = replace(document.plan, flow=replace(document.flow, file=str(document.path or "")))
+    plan = document.plan_to_run()
     if fresh and not _agrees(parent, "Run from a fresh start", _DISCARDS, "Start Fresh"):
         return False
     allowed = False
