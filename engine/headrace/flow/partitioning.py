@@ -21,7 +21,7 @@ _MOST_CHOICES, _MOST_KEYS = 256, 4
 @dataclass(frozen=True)
 class Partitioning:
     keys: Sequence[Key]  # rows bear on one another only if they agree in all of these. An input in none goes anywhere
-    watchers: Sequence[str]  # the Aggregates that must be told how far the tuples of all keys have come
+    watchers: Sequence[str]  # the Aggregates and Joins that must be told how far the tuples of all keys have come
     clock_users: Sequence[str]
 
     def of_input(self, name: str) -> list[Tree]:
@@ -137,9 +137,13 @@ class _Derivation:
             return
         feeders = upstream(plan, name)
         holder = next((each for each in plan.stages if each in feeders and each in self._holders), "")
+        joins = len(plan.sources[name]) > 1
         if keying.watches and holder:
-            because = f"its windows depend on how far all keys have come, which is not known after {holder}"
-            raise self._refusal(name, f"{because}; set `per_group` on a field dimension, or `partial` on a time one")
+            because = f"it depends on how far all keys have come, which is not known after {holder}"
+            remedy = "join two Windows instead" if joins else "set `per_group` or `partial` on the dimension"
+            raise self._refusal(name, f"{because}; {remedy}")
+        if keying.watches and joins and self._routes(name) > 1:
+            raise self._refusal(name, "one input row can reach it twice; join two Windows instead")
         if keying.follows_runs and (holder or plan.tick):
             raise self._refusal(name, "it ends a step wherever the key changes, in one order over all keys")
         watchers = [each for each in self._keyings if each in feeders and self._keyings[each].watches]
@@ -156,13 +160,13 @@ class _Derivation:
 
     def _routes(self, name: str) -> int:
         """Whether one input row can reach a node once, or more often."""
-        for each in upstream(self._plan, name):
-            inputs = [self._wires[source].inputs for source in self._plan.sources[each]]
-            if sum(map(len, inputs)) > len(frozenset().union(*inputs)):
-                return 2
-            if each in self._keyings and not self._keyings[each].outputs:
-                return 2
-        return 1
+        return 1 + any(map(self._multiplies, {name, *upstream(self._plan, name)}))
+
+    def _multiplies(self, name: str) -> bool:
+        """Whether two branches of an input meet at a node, or it does not say what becomes of a row."""
+        inputs = [self._wires[source].inputs for source in self._plan.sources[name]]
+        silent = name in self._keyings and not self._keyings[name].outputs
+        return silent or sum(map(len, inputs)) > len(frozenset().union(*inputs))
 
 
 def _widens(field: str, value: Value, ports: Sequence[Traced]) -> bool:

@@ -23,7 +23,7 @@ class Keying:
     mixes: bool = False  # whether the fields of one output row may come from several input rows
     in_steps: bool = False  # whether it matters to its results where a step ends
     follows_runs: bool = False  # whether it matters in what order the keys of one step come
-    watches: bool = False  # whether it follows how far the tuples of all keys have come, as only Aggregate may
+    watches: bool = False  # whether it follows how far the tuples of all keys have come: see its `sharing`
     drains: bool = False  # whether it runs the clock on at the end of input
     flushes: bool = False  # whether it then emits rows at whatever time the clock has reached
     repeats: bool = False  # whether it keeps emitting for as long as the clock is run on

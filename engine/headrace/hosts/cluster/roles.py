@@ -1,7 +1,7 @@
 """The two flows that a split one becomes: a scout, which sees every row, and a member, which each partition runs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
@@ -11,11 +11,12 @@ from headrace.flow.graph import Flow, Node, Source
 from headrace.flow.partitioning import partition, upstream
 from headrace.flow.variant import variant_of
 from headrace.kernel.code import Code, Row
+from headrace.operators.aggregate import sharing as aggregates
 from headrace.operators.aggregate.operator import Aggregate
-from headrace.operators.aggregate.sharing import PROGRESS_PORT, Member, Scout, closing_grids, progress_schema, recast
 from headrace.operators.input import Input
+from headrace.operators.join import sharing as joins
 from headrace.operators.map import Map
-from headrace.operators.operator import Stage, Surroundings
+from headrace.operators.operator import Operator, Stage, Surroundings
 from headrace.operators.output import Output
 from headrace.values.wires import Wire
 
@@ -40,9 +41,27 @@ def keys_of(input_: str) -> str:
     return f"{input_} keys"
 
 
-def progress_of(aggregate: str) -> str:
+def progress_of(watcher: str) -> str:
     """An output of the scout, and an input of the members."""
-    return f"{aggregate} progress"
+    return f"{watcher} progress"
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """An operator that depends on how far the tuples of all keys have come."""
+
+    scout: Operator  # its last port reports that progress
+    member: Operator  # and its last input hears it
+    grids: Mapping[str, tuple[int, int]]  # progress that passes one of these must be heard at once
+    needs_own: bool  # whether a member must also hear the progress that its own rows make
+
+
+def _watcher(operator: Operator, inputs: Sequence[Wire]) -> Watcher:
+    settings = {each.name: getattr(operator, each.name) for each in fields(operator)}
+    if isinstance(operator, Aggregate):
+        grids = aggregates.closing_grids(operator, inputs[0].schema)
+        return Watcher(aggregates.Scout(**settings), aggregates.Member(**settings), grids, needs_own=False)
+    return Watcher(joins.Scout(**settings), joins.Member(**settings), {}, needs_own=True)
 
 
 class Roles:
@@ -50,34 +69,31 @@ class Roles:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.partitioning = plan, partition(plan)
-        self._watchers = {
-            name: (operator, plan.wires_into(name)[0].schema)
-            for name in self.partitioning.watchers
-            if isinstance(operator := plan.nodes[name].operator, Aggregate)
+        self.watchers = {
+            name: _watcher(plan.nodes[name].operator, plan.wires_into(name)) for name in self.partitioning.watchers
         }
-        self.grids = {progress_of(name): closing_grids(*watcher) for name, watcher in self._watchers.items()}
         self.scout = check_flow(variant_of(plan.flow, self._scout_nodes())).runnable()
         self.member: Flow = variant_of(plan.flow, self._member_nodes())
 
     def _scout_nodes(self) -> Mapping[str, Node]:
         plan = self.plan
-        needed = set(self._watchers).union(*(upstream(plan, name) for name in self._watchers))
+        needed = set(self.watchers).union(*(upstream(plan, name) for name in self.watchers))
         nodes = {name: node.wired(plan.sources[name]) for name, node in plan.nodes.items() if name in needed}
         for name, declared in plan.inputs.items():
             nodes[name] = replace(plan.nodes[name], operator=replace(declared, relation=False))
             if terms := self.partitioning.of_input(name):
                 nodes[f"{name} terms"] = Node(Keys(terms=terms), (Source(name),))
                 nodes[keys_of(name)] = Node(Output(), (Source(f"{name} terms"),))
-        for name, (aggregate, _) in self._watchers.items():
-            nodes[name] = replace(nodes[name], operator=recast(aggregate, Scout))
-            nodes[progress_of(name)] = Node(Output(), (Source(name, PROGRESS_PORT),))
+        for name, watcher in self.watchers.items():
+            nodes[name] = replace(nodes[name], operator=watcher.scout)
+            nodes[progress_of(name)] = Node(Output(), (Source(name, len(watcher.scout.output_labels())),))
         return nodes
 
     def _member_nodes(self) -> Mapping[str, Node]:
         nodes = dict(self.plan.nodes)
-        for name, (aggregate, schema) in self._watchers.items():
-            told = {field: str(type_) for field, type_ in progress_schema(aggregate, schema).items()}
-            nodes[progress_of(name)] = Node(Input(schema=told))
+        for name, watcher in self.watchers.items():
+            told = self.scout.outputs[progress_of(name)].schema
+            nodes[progress_of(name)] = Node(Input(schema={field: str(type_) for field, type_ in told.items()}))
             sources = (*self.plan.sources[name], Source(progress_of(name)))
-            nodes[name] = replace(nodes[name], operator=recast(aggregate, Member), sources=sources)
+            nodes[name] = replace(nodes[name], operator=watcher.member, sources=sources)
         return nodes

@@ -10,7 +10,7 @@ import pyarrow as pa
 from headrace.connectors.vectors import taken
 from headrace.hosts.cluster.hashing import partitions_of
 from headrace.hosts.cluster.parcels import Ending, Parcel, pack
-from headrace.hosts.cluster.roles import Roles, keys_of
+from headrace.hosts.cluster.roles import Roles, keys_of, progress_of
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.encoding import decode_snapshot, encode_snapshot
 from headrace.hosts.playing import Player
@@ -124,7 +124,7 @@ class _Stretch:
         # A timer fires while the entry that moves the clock is read, so every partition must hear of that entry.
         self._beats = np.diff(self._times, prepend=clock) > 0 if timed else np.zeros(len(batch), bool)
         self._beats[-1] = True
-        self._progress = {name: self._reports(name, grids) for name, grids in roles.grids.items() if name in scouted}
+        self._progress = {name: self._reports(name) for name in roles.watchers if progress_of(name) in scouted}
 
     def _output(self, name: str) -> tuple[pa.RecordBatch, Integers, Integers]:
         """The rows of one of the scout's outputs, their entries, and their order."""
@@ -133,12 +133,12 @@ class _Stretch:
         order = np.concatenate([each.order for each in parts])
         return pa.concat_batches([each.record_batch() for each in parts]), entries, order
 
-    def _reports(self, name: str, grids: Mapping[str, tuple[int, int]]) -> tuple[Any, ...]:
-        """An Aggregate's progress, and which of it can close a window, and so must reach every partition at once."""
-        rows, entries, order = self._output(name)
+    def _reports(self, name: str) -> tuple[Any, ...]:
+        """A watcher's progress, and which of it can close a window, and so must reach every partition at once."""
+        rows, entries, order = self._output(progress_of(name))
         urgent = np.zeros(len(rows), bool)
         urgent[[0, -1]] = True
-        for field, (offset, step) in grids.items():
+        for field, (offset, step) in self._roles.watchers[name].grids.items():
             urgent[1:] |= np.diff((np.asarray(rows.column(field)) - offset) // step) != 0
         return rows, entries, order, urgent
 
@@ -164,9 +164,9 @@ class _Stretch:
         for name, (reports, at, order, urgent) in self._progress.items():
             told, latest = urgent.copy(), at.searchsorted(mine) - 1
             told[latest[latest >= 0]] = True  # what held as each of its rows arrived
-            picked = np.flatnonzero(told & ~own[at])  # its own rows make their own progress
+            picked = np.flatnonzero(told if self._roles.watchers[name].needs_own else told & ~own[at])
             sources.append(np.full(len(picked), len(rows)))
-            rows[name] = taken(reports, picked)
+            rows[progress_of(name)] = taken(reports, picked)
             entries.append(at[picked])
             ranks.append(order[picked])
         turns = np.lexsort((np.concatenate(ranks), np.concatenate(entries)))

@@ -5,9 +5,8 @@ reports that progress. Each machine's `Member` hears it at a second input.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from math import gcd
-from typing import TypeVar
 
 from headrace.kernel.code import NO, Code, Row, Value
 from headrace.kernel.site import Receiver, Site
@@ -20,9 +19,7 @@ from headrace.operators.operator import Stage, Surroundings
 from headrace.values.types import LONG, Schema
 from headrace.values.wires import Wire
 
-PROGRESS_PORT = 3  # of a Scout
 _PARTS = ("highest", "before", "origin")
-A = TypeVar("A", bound=Aggregate)
 
 
 def _common(axes: Sequence[Axis]) -> list[int]:
@@ -33,7 +30,7 @@ def _axes(aggregate: Aggregate, schema: Schema) -> list[Axis]:
     return [each.axis(each.scale(schema)) for each in aggregate.dimensions.values()]
 
 
-def progress_schema(aggregate: Aggregate, schema: Schema) -> Schema:
+def _progress_schema(aggregate: Aggregate, schema: Schema) -> Schema:
     return {f"{part}{number}": LONG for number in _common(_axes(aggregate, schema)) for part in _PARTS}
 
 
@@ -45,10 +42,6 @@ def closing_grids(aggregate: Aggregate, schema: Schema) -> Mapping[str, tuple[in
             step = gcd(axis.advance, axis.size % NEVER, axis.every) if axis.advance else 1
             grids[f"highest{number}"] = axis.offset + axis.lateness, step
     return grids
-
-
-def recast(aggregate: Aggregate, kind: type[A]) -> A:
-    return kind(**{each.name: getattr(aggregate, each.name) for each in fields(aggregate)})
 
 
 def _windowing(site: Site) -> tuple[Windows, str]:
@@ -85,7 +78,7 @@ class _CheckedScout(CheckedAggregate):
             for number in _common(scouting.axes)
             for part in _PARTS
         }
-        site.emit(code, Row(progress), PROGRESS_PORT - 1)
+        site.emit(code, Row(progress), 2)
         vars(scouting)["report"] = code.define()
         return receive
 
@@ -118,7 +111,7 @@ class Scout(Aggregate):
 
     def check(self, around: Surroundings) -> Stage:
         stage, (wire,) = super().check(around), around.inputs
-        return replace(stage, outputs=(stage.outputs[0], wire, Wire(progress_schema(self, wire.schema))))
+        return replace(stage, outputs=(stage.outputs[0], wire, Wire(_progress_schema(self, wire.schema))))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,7 @@ class CheckedJoin:
     triggers: Sequence[str]  # of each side, where the join reports meetings
     remember: bool
     reach: Reach | None  # where it joins two streams
+    recent = Recent
 
     def build(self, site: Site) -> Receiver:
         module = site.module
@@ -39,7 +40,7 @@ class CheckedJoin:
         key = module.record(expression.type for expression in self.keys[SIDES[0]])
         stores = [
             RowStore(key, module.record(schema.values()), any_order=wire.leaving > Leaving.IN_ORDER)
-            for schema, wire in zip(kept, site.inputs, strict=True)
+            for schema, wire in zip(kept, site.inputs[:2], strict=True)
         ]
         names = [site.state(side, store) for side, store in zip(SIDES, stores, strict=True)]
         kinds = self._stream_sides(site, stores, self.reach) if self.reach else self._sides(site, stores)
@@ -102,7 +103,7 @@ class CheckedJoin:
 
     def _stream_sides(self, site: Site, stores: Sequence[RowStore], reach: Reach) -> list[Side]:
         host, clock = site.module.program.host, site.module.program.clock
-        first, second = (Recent(host, clock, store, reach, port) for port, store in enumerate(stores))
+        first, second = (self.recent(host, clock, store, reach, port) for port, store in enumerate(stores))
         site.on_finish += [f"{site.state('recent', recent)}.finish()" for recent in (first, second)]
         return [StreamSide(host, first, second), StreamSide(host, second, first)]
 

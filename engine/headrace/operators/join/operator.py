@@ -70,6 +70,7 @@ class Join(Operator):
         ("match", "lookup", "enrich", "correlate", "outer", "pair"),
         inputs=(2, 2),
     )
+    builder = CheckedJoin
 
     predicate: str = setting(
         "Predicate",
@@ -117,10 +118,8 @@ class Join(Operator):
         return Scope(sides=sides, repeatable=self.emits == "pairs" and all(wire.relation for wire in inputs))
 
     def keying(self, inputs: Sequence[Wire]) -> Keying:
-        if self.by != "relations":
-            return unsplittable(
-                f"in a join by {self.by}, tuples of any key push the others out; join two Windows instead"
-            )
+        if self.by != "relations" and self.kind != "inner":
+            return unsplittable("tuples of any key push its unmatched rows out; join two Windows instead")
         scope = self.scope((), inputs)
         pairs = equalities(parse_expression(self.predicate.strip() or "true"), scope)
         keys = [{port: _unqualified(pair[side], side) for port, side in enumerate(SIDES)} for pair in pairs]
@@ -131,7 +130,13 @@ class Join(Operator):
                 for port, side in enumerate(SIDES):
                     if side in never_null and tree.qualifier in ("", side) and tree.name in inputs[port].schema:
                         fields[name] = {port: named(tree.name)}
-        return Keying([fields], keys, "its predicate has no equality between its two inputs", mixes=True)
+        return Keying(
+            [fields],
+            keys,
+            "its predicate has no equality between its two inputs",
+            mixes=True,
+            watches=self.by != "relations",
+        )
 
     def check(self, around: Surroundings) -> Stage:
         inputs = around.inputs
@@ -161,7 +166,7 @@ class Join(Operator):
             only_grows = set(triggers) <= {"inserted", "none"}
             resets = looks_up or any(wire.resets for wire in inputs)
             output = Wire(schema, True, Leaving.NEVER if only_grows else Leaving.UNMATCHED, resets)
-        build = CheckedJoin(predicate, keys, fields, checker.read, outer, triggers, self.remember, reach).build
+        build = self.builder(predicate, keys, fields, checker.read, outer, triggers, self.remember, reach).build
         return Stage((output,), build, grows_for_ever([wire for wire in inputs if wire.relation], "every row"))
 
     def _reach(self, inputs: Sequence[Wire]) -> Reach:

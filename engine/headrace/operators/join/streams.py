@@ -40,12 +40,16 @@ class Recent(Struct):
         self.outer = False
         self.highest = -NEVER
         self.gone = -NEVER  # the furthest position that a tuple which has left could reach
+        self.come = 0  # how many tuples have, counted only where the join is split among machines
 
-    def add(self, position: int, matches: int) -> None:
+    def hold(self, position: int, matches: int) -> None:
         index = self.store.add()
         self.store.rows.rows[index].matches = matches
         reserve(self.positions, index + 1)
         self.positions[index] = position
+
+    def add(self, position: int, matches: int) -> None:
+        self.hold(position, matches)
         self.keys.append(self.line, self.store.chains.probe, position)
         self.highest = max(self.highest, position)
 
@@ -56,11 +60,14 @@ class Recent(Struct):
             if self.line.length <= self.most and reach + self.lateness >= edge:
                 return
             self.gone = max(self.gone, reach)
-            self.store.chains.probe.copy(self.keys.pop(self.line).values)
-            row = self.store.rows.rows[self.store.take_out()]
-            if self.outer and not row.matches:
-                self.emit_alone(row.values, PLUS, self.clock.now)
+            self.drop_first()
             self.host.breathe()
+
+    def drop_first(self) -> None:
+        self.store.chains.probe.copy(self.keys.pop(self.line).values)
+        row = self.store.rows.rows[self.store.take_out()]
+        if self.outer and not row.matches:
+            self.emit_alone(row.values, PLUS, self.clock.now)
 
     def finish(self) -> int:
         if self.outer:

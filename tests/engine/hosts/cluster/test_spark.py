@@ -34,7 +34,16 @@ nodes:
     kind: left
     predicate: input1.symbol == input2.symbol
     fields: {symbol: input1.symbol, size: size, price: price}
+  Near:
+    type: join
+    from: [Orders, Quotes]
+    by: values
+    first_field: time
+    first_size: 3
+    predicate: input1.symbol == input2.symbol
+    fields: {symbol: input1.symbol, size: size, price: price}
   Out: {type: output, from: Priced}
+  Pairs: {type: output, from: Near}
 """
 PATIENCE = 600  # seconds
 

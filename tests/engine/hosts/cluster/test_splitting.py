@@ -30,6 +30,7 @@ def window(name, source, settings="by: time, size: 5"):
 
 FIELD, TUMBLING = "type: field, field: t", "type: field, field: t, advance: 10, size: 10"
 TOTALS = "X: {type: relation_aggregate, from: W, group_by: {k: k}, fields: {c: count()}}"
+STREAMS = "type: join, from: [A, B], predicate: input1.k == input2.k, fields: {k: input1.k, a: input1.n, b: input2.n}"
 BY_KEY = "partition_by: [k]"
 FLOWS = {
     "two dimensions": [aggregate("type: tuple, advance: 3, size: 3", TUMBLING)],
@@ -86,6 +87,8 @@ FLOWS = {
         window("R", "B"),
         "X: {type: join, from: [L, R], predicate: input1.n == input2.v, fields: {k: input1.n, b: input2.k}}",
     ],
+    "join by values": [f"X: {{{STREAMS}, by: values, first_field: t, first_size: 6, lateness: 1}}"],
+    "join by tuples": [f"X: {{{STREAMS}, by: tuples, first_size: 9, second_size: 4}}"],
     "distinct": ["M: {type: map, from: A, keep: [k]}", window("W", "M"), "X: {type: distinct, from: W}"],
     "numbered": [
         f"S: {{type: bsort, from: A, field: t, size: 2, {BY_KEY}}}",
@@ -113,7 +116,7 @@ def flow_file(folder, nodes):
 
 
 def lines(chance, count, large):
-    clock, made = 1003.0, []
+    clock, made = 66503.0, []  # shortly before midnight in India
     for _ in range(count):
         clock += chance.choice([0, 0, 0.25, 0.5, 1, 1, 2, 11])
         cells = [
@@ -164,15 +167,16 @@ def test_a_batch_equals_a_single_machine(tmp_path, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FLOWS)
 def test_so_it_does_on_more_data(tmp_path, name):
-    for seed, options in enumerate([(), ("--keep-open",), ("--start", "990")]):
+    for seed, options in enumerate([(), ("--keep-open",), ("--start", "66490")]):
         compare_batches(tmp_path, FLOWS[name], seed, *options, count=400)
 
 
 @pytest.mark.slow
-def test_so_it_does_once_the_scout_and_the_members_are_compiled(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["clock and field", "join by values"])
+def test_so_it_does_once_the_scout_and_the_members_are_compiled(tmp_path, monkeypatch, name):
     monkeypatch.setattr("headrace.runtime.tiers.WORTH_COMPILING", 0)
     monkeypatch.setattr("headrace.runtime.compilation.Compilation.done", True)
-    compare_batches(tmp_path, FLOWS["clock and field"], 1, "--engine", "native")
+    compare_batches(tmp_path, FLOWS[name], 1, "--engine", "native")
 
 
 def rows_in(folder):
