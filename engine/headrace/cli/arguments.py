@@ -28,6 +28,6 @@ App = Annotated[Path, Argument(metavar="APP", help="A flow file, or an app in an
 EngineName = Annotated[Literal["auto", "python", "native"], Option(help="native waits for the compiler.")]
 State = Annotated[Path | None, Option(metavar="DIR", help="Keep state here, and continue from it.", readable=False)]
 Fresh = Annotated[bool, Option("--fresh", help="Discard the saved state, and empty the global tables.")]
-AllowOutside = Annotated[bool, Option("--allow-outside", help="Let the app use databases outside its own folder.")]
+AllowOutside = Annotated[bool, Option("--allow-outside", help="Let the app reach brokers and outside databases.")]
 Tick = Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")]
 Parameters = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the flow.")]
