@@ -51,7 +51,7 @@ feeds:
     file: QuotesIn.csv
 layout:
   QuotesIn: [0, 0]
-  Best: [0, 80]
+  Best: [256, 112]
   KeepBest: [256, 0]
   Improved: [512, 0]
   Spread: [768, 0]

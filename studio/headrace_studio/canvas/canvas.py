@@ -22,7 +22,7 @@ from headrace_studio.document.wiring import Inlet, next_outlet
 PORT_REACH = 10  # screen pixels
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
-_HINT = "Drag an Input from the palette to begin,\nor double-click here and type what you need."
+_HINT = "Drag an Input from the palette to begin, drop a CSV file here,\nor double-click and type what you need."
 
 
 class Canvas(DiagramView):

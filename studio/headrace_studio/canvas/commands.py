@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QGuiApplication, QIcon
 
 from headrace.flow.file import format_flow, parse_flow
-from headrace.flow.graph import Flow, Note, Position, Source
+from headrace.flow.graph import Flow, Position, Source
 from headrace.flow.layout import snapped, tidy
 from headrace.operators.operator import Operator
 from headrace.values.problems import HeadraceError, plural
@@ -43,7 +43,8 @@ def add(canvas: Canvas, operator: Operator) -> None:
 
 
 def add_note(canvas: Canvas) -> None:
-    write_note(canvas, canvas.document, len(canvas.document.flow.notes), Note("", centred_on(canvas.spot())))
+    flow = canvas.document.flow
+    write_note(canvas, canvas.document, len(flow.notes), arranging.new_note(flow, centred_on(canvas.spot())))
 
 
 def edit(canvas: Canvas) -> None:

@@ -38,7 +38,8 @@ def write_note(view: DiagramView, document: Document, index: int, note: Note) ->
             flow = with_note(document.flow, index, replace(note, text=text))
             document.edit("Add Note" if is_new else "Edit Note", flow)
 
-    _Typing(view, editor, QRectF(*note.at, *note.size), accept)
+    view.ensureVisible(over := QRectF(*note.at, *note.size), 0, 0)
+    _Typing(view, editor, over, accept)
 
 
 class _Typing(QObject):

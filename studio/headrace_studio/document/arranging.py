@@ -39,16 +39,25 @@ def moved(flow: Flow, names: Collection[str], dx: int, dy: int, notes: Collectio
 
 def clear_of_others(flow: Flow, names: Collection[str], notes: Collection[int] = ()) -> Flow:
     """With some nodes and notes moved down together until those nodes cover no other."""
-    margin, taken = ROW_GAP - 1, set(names)
-    others = [box(flow, name).adjusted(0, -margin, 0, margin) for name in flow.nodes if name not in taken]
     bounds = QRect()
     for name in names:
         bounds |= box(flow, name)
-    drop = 0
-    for other in sorted(others, key=QRect.top):
+    return moved(flow, names, 0, _drop_to_clear(bounds, flow, flow.nodes.keys() - set(names)), notes)
+
+
+def new_note(flow: Flow, at: Position) -> Note:
+    """There, or as far below as it takes for no node to hide its text."""
+    bounds = QRect(*at, *Note("").size)
+    hidden = any(box(flow, name).intersects(bounds) for name in flow.nodes)
+    return Note("", (at[0], at[1] + _drop_to_clear(bounds, flow, flow.nodes)) if hidden else at)
+
+
+def _drop_to_clear(bounds: QRect, flow: Flow, names: Collection[str]) -> int:
+    margin, drop = ROW_GAP - 1, 0
+    for other in sorted((box(flow, name).adjusted(0, -margin, 0, margin) for name in names), key=QRect.top):
         while other.intersects(bounds.translated(0, drop)):
             drop += GRID
-    return moved(flow, names, 0, drop, notes)
+    return drop
 
 
 def aligned(flow: Flow, names: Collection[str], axis: Axis, side: float) -> Flow:

@@ -96,7 +96,7 @@ class GuidePane(QWidget):
         head: list[QWidget]
         if guide:
             head = [label(guide.title, "heading", wrap=True), label(guide.about or guide.blurb, "muted", wrap=True)]
-            head.append(button("Play the sample's data, or follow the steps", self.play_requested.emit, role="link"))
+            head.append(button("Play the sample's data, or follow the steps", self._play, role="link"))
         else:
             head = [label("Each sample has a guide. Open one with File > Load Sample.", "muted", wrap=True)]
         content = QWidget()
@@ -126,6 +126,15 @@ class GuidePane(QWidget):
             say(self._message, str(error))
         else:
             self._reach(number + 1)
+
+    def _play(self) -> None:
+        """Saved state would take the data for a repeat, whose times run backwards."""
+        session = self._session
+        if self._running_app == self._app and session.durable and any(session.counts.values()):
+            self.restart_requested.emit()
+            if any(session.counts.values()):
+                return
+        self.play_requested.emit()
 
     def _get_ready_for(self, number: int) -> str:
         """It gives what still stands in the way."""

@@ -78,6 +78,7 @@ def button(text: str, clicked: Callable[[], object], icon: str = "", role: str =
 def tool(icon: str, name: str, clicked: Callable[[], object] | None = None) -> QToolButton:
     made = QToolButton()
     made.setIcon(theme.icon(icon, "muted"))
+    made.setMinimumSize(18, 18)  # a layout that has yet to settle would leave the icon less than no room
     made.setText(name)
     made.setAccessibleName(name)
     made.setToolTip(theme.plain_tip(name))

@@ -12,6 +12,7 @@ from headrace.values.problems import HeadraceError, plural
 from headrace_studio.canvas.canvas import Canvas
 from headrace_studio.document.wiring import Inlet
 from headrace_studio.running.session import Session
+from headrace_studio.widgets.basics import capitalised
 from headrace_studio.window.dialogs import tell
 from headrace_studio.window.filing import finish_typing
 from headrace_studio.window.flow_tab import FlowTab
@@ -75,7 +76,7 @@ class RunControl(QObject):
             if start_run(self._session, tab.document, self._workspace, fresh):
                 self.show_run(tab)
         except HeadraceError as error:
-            self.said.emit(f"Cannot run: {error}")
+            tell(self._workspace, "Cannot run", capitalised(str(error)))
 
     def show_run(self, tab: FlowTab) -> None:
         self._clear_activity()

@@ -151,3 +151,12 @@ def test_random_edits_all_undone_give_the_same_file(user, seed):
     assert list(user.canvas.diagram.nodes.keys() ^ user.flow.nodes.keys()) == []
     user.press(*["Ctrl+Y"] * count)
     assert format_flow(user.flow) == edited
+
+
+def test_a_new_note_is_not_hidden_by_a_node(user):
+    user.click(user.node("Big"))
+    user.press("N")
+    user.type("see me")
+    user.press("Ctrl+Return")
+    (note,) = user.canvas.diagram.notes
+    assert not any(note.sceneBoundingRect().intersects(each.box) for each in user.canvas.diagram.nodes.values())

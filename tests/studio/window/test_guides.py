@@ -1,5 +1,5 @@
 from headrace.samples import sample
-from tests.studio.flows import pick, settle
+from tests.studio.flows import pick, settle, wait_until
 
 
 def follow(hands, cards):
@@ -43,6 +43,20 @@ def test_saved_state_is_discarded_only_with_leave(studio):
     with hands.answering("Start Fresh"):
         rows = follow(hands, [first])
     assert rows + follow(hands, rest) == promised("StockTrades")
+
+
+def test_playing_the_data_again_offers_a_fresh_start(studio):
+    hands = studio()
+    hands.window.load_sample(sample("StockTrades"))
+    session, counts = hands.window.session, []
+    for answers in (), ("Start Fresh",):
+        with hands.answering(*answers):
+            hands.click("Play the sample's data, or follow the steps")
+        wait_until(lambda: session.ended)
+        settle(session)
+        counts.append(dict(session.counts))
+    assert counts[0] == counts[1]
+    assert counts[0]["Trades", 1]
 
 
 def test_a_continued_run_says_that_a_relations_contents_lack_earlier_rows(studio):

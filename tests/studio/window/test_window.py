@@ -152,3 +152,9 @@ def test_colours_can_be_read(colours):
             assert contrast(colours[role], ground) >= (3.5 if role == "wire" else 4.5), role
     assert all(contrast(colours.text, colours[role]) >= 4.5 for role in ("panel", "tint", "note"))
     assert all(contrast(colours.on_select, colours[role]) >= 4.5 for role in ("select", "success", "error"))
+
+
+def test_a_run_that_cannot_start_says_why(studio):
+    hands = studio(CHAIN.replace("nodes:", "nodes:\n  T: {type: table_input, file: gone.csv, schema: {a: int}}"))
+    hands.command("Run")
+    assert "gone.csv: cannot be read" in hands.message.text()
