@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QVBoxLayout
 from headrace.flow.graph import Source
 from headrace.flow.layout import GRID, NODE_HEIGHT, NODE_WIDTH, snapped
 from headrace.operators.operator import Operator
-from headrace_studio.canvas.diagram import WIRE_REACH, DiagramView
+from headrace_studio.canvas.diagram import ARROWS, WIRE_REACH, DiagramView
 from headrace_studio.canvas.drawing_wires import DrawWire
 from headrace_studio.canvas.gesture import Gesture
 from headrace_studio.canvas.inline import write_note
@@ -20,7 +20,6 @@ from headrace_studio.document.document import Document
 from headrace_studio.document.wiring import Inlet, next_outlet
 
 PORT_REACH = 10  # screen pixels
-_ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _HINT = "Drag an Input from the palette to begin, drop a CSV file here,\nor double-click and type what you need."
 
@@ -155,7 +154,7 @@ class Canvas(DiagramView):
         self.menu_requested.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        way, selection = _ARROWS.get(Qt.Key(event.key())), self.selection
+        way, selection = ARROWS.get(Qt.Key(event.key())), self.selection
         if event.key() == Qt.Key.Key_Escape:
             self.cancel_gesture() if self.gesture else selection.set()
         elif not way:

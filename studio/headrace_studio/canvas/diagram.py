@@ -15,6 +15,7 @@ from headrace_studio.canvas.scene import FlowScene
 LEAST_ZOOM, MOST_ZOOM = 0.05, 4.0
 WIRE_REACH = 6  # screen pixels
 EXTENT = 2 * 10**7  # twice as far as a file may place a node
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
 class DiagramView(QGraphicsView):

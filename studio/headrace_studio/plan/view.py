@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from headrace.flow.layout import GRID, NODE_HEIGHT, ROW_GAP, laid_out
 from headrace.runtime.anatomy import Anatomy, Component, Kind, Survey
 from headrace_studio import theme
-from headrace_studio.canvas.diagram import DiagramView
+from headrace_studio.canvas.diagram import ARROWS, DiagramView
 from headrace_studio.canvas.drawing import curve
 from headrace_studio.canvas.gesture import Gesture, Pan
 from headrace_studio.canvas.node_item import NodeItem
@@ -19,7 +19,6 @@ from headrace_studio.plan.chip import HEIGHT, Chip
 from headrace_studio.plan.wording import SYMBOLS, describe_component
 
 _INDENT, _PITCH = 30, HEIGHT + 5  # of the state below an operator
-_WAYS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
 class PlanView(DiagramView):
@@ -108,7 +107,7 @@ class PlanView(DiagramView):
         self.menu_requested.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not (way := _WAYS.get(Qt.Key(event.key()))) or not self.parts:
+        if not (way := ARROWS.get(Qt.Key(event.key()))) or not self.parts:
             super().keyPressEvent(event)
         elif self.selected and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._mover(self.selected)(QPoint(*way) * GRID)
