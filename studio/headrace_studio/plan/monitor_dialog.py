@@ -1,14 +1,14 @@
 """Asks what to monitor, and over how long to average it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QWidget
 
 from headrace.hosts.monitoring import LONGEST_WINDOW, TICK, Property, Watch
 from headrace.runtime.anatomy import Component
 from headrace.values.times import SECOND
 from headrace_studio.plan.inspector import Inspector
 from headrace_studio.plan.wording import PROPERTIES, SYMBOLS
-from headrace_studio.widgets.basics import Chooser, ElidedLabel, column, label
+from headrace_studio.widgets.basics import Chooser, ElidedLabel, column, dialog_buttons, label
 
 
 class MonitorDialog(QDialog):
@@ -31,9 +31,7 @@ class MonitorDialog(QDialog):
         form = QFormLayout()
         form.addRow("&Property", self.what)
         form.addRow("Averaging &window", self.seconds)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = dialog_buttons(self)
         title = ElidedLabel(f"{SYMBOLS[component.kind].title}: {component}", "heading")
         column(title, form, self.query, buttons, on=self, margin=14, spacing=12)
         self.what.currentIndexChanged.connect(self._show_query)

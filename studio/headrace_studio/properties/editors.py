@@ -18,6 +18,7 @@ from headrace_studio.widgets.basics import (
     column,
     label,
     line_edit,
+    literal,
     row,
     say,
     set_role,
@@ -104,7 +105,7 @@ class ExpressionEditor(Editor):
 
 class FlagEditor(Editor):
     def __init__(self, place: Place, name: str) -> None:
-        self.check = QCheckBox(name.replace("&", "&&"))
+        self.check = QCheckBox(literal(name))
         super().__init__(place, self.check)
         self.check.setAccessibleName(name)
         self.check.clicked.connect(lambda: place.set(self.check.isChecked()))

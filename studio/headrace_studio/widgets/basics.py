@@ -9,6 +9,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QLabel,
     QLayout,
@@ -52,6 +54,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def literal(text: str) -> str:
+    """For a tab, button or menu, where `&` would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
 def line_edit(name: str, placeholder: str = "") -> QLineEdit:
     made = QLineEdit(placeholderText=placeholder, maxLength=2**30)
     made.setAccessibleName(name)
@@ -87,6 +94,14 @@ def tool(icon: str, name: str, clicked: Callable[[], object] | None = None) -> Q
     else:
         made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         made.setStyleSheet("QToolButton::menu-indicator { image: none; }")
+    return made
+
+
+def dialog_buttons(dialog: QDialog) -> QDialogButtonBox:
+    """OK and Cancel."""
+    made = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    made.accepted.connect(dialog.accept)
+    made.rejected.connect(dialog.reject)
     return made
 
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QToolButton, QWidget
 
 from headrace_studio import theme
+from headrace_studio.widgets.basics import literal
 
 _GAP = 2
 
@@ -21,7 +22,7 @@ class WrappingTabs(QWidget):
         group = QButtonGroup(self)
         for title in titles:
             tab = self.buttons[title] = QToolButton(self)
-            tab.setText(title.replace("&", "&&"))
+            tab.setText(literal(title))
             tab.setAccessibleName(f"{title} tab")
             tab.setProperty("role", "tab")
             tab.setCheckable(True)

@@ -14,7 +14,7 @@ from headrace_studio.canvas.diagram import DiagramView
 from headrace_studio.canvas.pictures import export_png, export_svg
 from headrace_studio.document.arranging import ACROSS, DOWN
 from headrace_studio.text.page import TextPage
-from headrace_studio.window.dialogs import literal
+from headrace_studio.widgets.basics import literal
 from headrace_studio.window.modules import extract_module, open_module, selected_module
 from headrace_studio.window.starting import ask_to_attach
 

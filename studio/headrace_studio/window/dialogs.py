@@ -41,8 +41,3 @@ def ask(
     box.exec()
     box.deleteLater()
     return dict(zip(buttons, answers, strict=True)).get(box.clickedButton(), escape)  # type: ignore[call-overload,no-any-return]
-
-
-def literal(text: str) -> str:
-    """For a tab, button or menu, where `&` would mark a shortcut."""
-    return text.replace("&", "&&")

@@ -12,6 +12,7 @@ from headrace.samples import samples
 from headrace_studio.canvas.search_box import Option, SearchBox
 from headrace_studio.document import home
 from headrace_studio.theme import icon
+from headrace_studio.widgets.basics import literal
 from headrace_studio.window.commands import (
     MENUS,
     ON_NOTHING,
@@ -22,7 +23,6 @@ from headrace_studio.window.commands import (
     load_sample,
     toggle_pane,
 )
-from headrace_studio.window.dialogs import literal
 from headrace_studio.window.flow_tab import FlowTab
 
 if TYPE_CHECKING:

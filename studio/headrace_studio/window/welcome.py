@@ -12,8 +12,7 @@ from headrace.samples import samples
 from headrace.values.problems import shorten
 from headrace_studio.canvas.drawing import font
 from headrace_studio.document import home
-from headrace_studio.widgets.basics import ElidedLabel, button, column, label, refill, row
-from headrace_studio.window.dialogs import literal
+from headrace_studio.widgets.basics import ElidedLabel, button, column, label, literal, refill, row
 from headrace_studio.window.gallery import COLUMNS, SampleGrid
 
 WIDTH = 940

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 from headrace.values.problems import shorten
 from headrace_studio.document.document import Document
 from headrace_studio.theme import plain_tip
-from headrace_studio.widgets.basics import tool
-from headrace_studio.window.dialogs import literal
+from headrace_studio.widgets.basics import literal, tool
 from headrace_studio.window.flow_tab import FlowTab
 from headrace_studio.window.welcome import Welcome
 

@@ -19,7 +19,7 @@ from headrace_studio.properties.dimensions.strip import Strip
 from headrace_studio.properties.dimensions.wording import sentence
 from headrace_studio.properties.editors import Editor, simple_editor
 from headrace_studio.properties.subject import Change, Place, Subject
-from headrace_studio.widgets.basics import Part, capitalised, column, label, line_edit, row, set_role
+from headrace_studio.widgets.basics import Part, capitalised, column, dialog_buttons, label, line_edit, row, set_role
 
 _SETTINGS = settings_of(Dimension)
 _DRAFT = "Draft"
@@ -77,10 +77,8 @@ class DimensionDialog(QDialog):
         self._caption = label(role="muted", wrap=True)
         self.message = label(role="error", wrap=True)
         self.message.setFixedHeight(2 * self.fontMetrics().lineSpacing())  # so that the dialog keeps its size
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = dialog_buttons(self)
         self.buttons.setAccessibleName("Accept or cancel")
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
         picture = column(self.sentence, self.strip, self._caption, spacing=4)
         foot = row(self.message, self.buttons)
         foot.setStretch(0, 1)
