@@ -4,7 +4,7 @@ CREATE TABLE headrace_appends (
 	appended BIGINT, 
 	PRIMARY KEY (writer)
 );
-INSERT INTO "headrace_appends" VALUES('3ccb9eae53565bdfacbe6fd5dba1ca24 Log',13);
+INSERT INTO "headrace_appends" VALUES('697847b1d4e71f19ddc76c166e4cee50 Log',13);
 CREATE TABLE headrace_tables (
 	name VARCHAR(255) NOT NULL, 
 	fields TEXT, 
@@ -13,7 +13,7 @@ CREATE TABLE headrace_tables (
 	updated_at DATETIME, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "headrace_tables" VALUES('totals','symbol string, trades long, shares long','3ccb9eae53565bdfacbe6fd5dba1ca24','fc7bf7f1851468bbb4a9154d251ff329','2027-01-02 16:41:56.028777');
+INSERT INTO "headrace_tables" VALUES('totals','symbol string, trades long, shares long','697847b1d4e71f19ddc76c166e4cee50','722ac692b20d72aaa511396206a15920','2027-01-02 17:19:38.857304');
 CREATE TABLE "log" (
 	"symbol" TEXT, 
 	"shares" INTEGER, 
