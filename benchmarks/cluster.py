@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +15,9 @@ EVENTS, SYMBOLS = 2_000_000, 1000
 
 
 def seconds(*options: object) -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "headrace.cli", "run", FLOW, *options]
-    subprocess.run(list(map(str, command)), check=True)
-    return time.perf_counter() - started
+    """The better of two runs, as the first may have to compile."""
+    command = list(map(str, [sys.executable, "-m", "headrace.cli", "run", FLOW, *options]))
+    return min(timeit.repeat(lambda: subprocess.run(command, check=True), number=1, repeat=2))
 
 
 def main() -> None:

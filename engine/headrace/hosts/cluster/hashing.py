@@ -26,8 +26,9 @@ def _bits(column: pa.Array, type_: Type) -> NDArray[np.uint64]:
     if type_.is_text:
         coded = column.fill_null("").dictionary_encode()
         sums = [zlib.crc32(text) for text in coded.dictionary.cast(pa.large_binary()).to_pylist()]
-        return np.array(sums, np.uint64)[np.asarray(coded.indices)]
+        return np.array(sums, np.uint64)[np.asarray(coded.indices, np.int64)]
     # An integer may be joined with a double, so every number is hashed as one; adding 0 turns -0.0 into 0.0.
     numbers: NDArray[np.float64] = numbers_of(column, type_).astype(np.float64) + 0.0
     numbers[np.isnan(numbers)] = np.nan
-    return numbers.view(np.uint64)
+    bits: NDArray[np.uint64] = numbers.view(np.uint64)
+    return bits

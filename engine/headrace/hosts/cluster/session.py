@@ -1,8 +1,10 @@
 """Starting and stopping Spark, and its faults in plain words."""
 
+import logging
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
 import warnings
@@ -44,12 +46,13 @@ def spark_session(master: str, name: str, partitions: int) -> Iterator[Any]:
     builder = builder.config("spark.sql.shuffle.partitions", partitions)
     if master.startswith("local"):
         _keep_to_this_machine()
-    with tempfile.TemporaryFile() as log, warnings.catch_warnings():
-        # Only bytes and small whole numbers pass through pandas, and never a null.
-        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    with tempfile.TemporaryFile() as log, _quietly():
         try:
+            on_interrupt = signal.getsignal(signal.SIGINT)
             with _errors_to(log):
                 spark = builder.getOrCreate()
+            if signal.getsignal(signal.SIGINT) is not on_interrupt:  # PySpark's own fails in the middle of a call
+                signal.signal(signal.SIGINT, on_interrupt)
             try:
                 yield spark
             finally:
@@ -68,6 +71,19 @@ def _keep_to_this_machine() -> None:
 
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     os.environ.setdefault("SPARK_HOME", _find_spark_home())  # a local cluster starts its executors from there
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Py4J logs a traceback for each fault that it also raises, Ctrl+C included."""
+    logging.disable()
+    try:
+        with warnings.catch_warnings():
+            # Only bytes and small whole numbers pass through pandas, and never a null.
+            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 @contextmanager

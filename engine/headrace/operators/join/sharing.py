@@ -56,7 +56,7 @@ class _CheckedScout(CheckedJoin):
     recent = Counted
 
     def build(self, site: Site) -> Receiver:
-        receive_tuple, progress = super().build(site), {}
+        receive_tuple, progress = super().build(site), dict[str, Value]()
         for port, recent in enumerate(_recents(site)):
             values = f"{recent}.come", f"({recent}.come - {recent}.line.length)", f"{recent}.gone"
             progress |= {f"{part}{port}": Value(value, NO, LONG) for part, value in zip(_PARTS, values, strict=True)}
