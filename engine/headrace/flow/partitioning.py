@@ -1,17 +1,23 @@
 """The key by which a flow's input can be split, so that each part, run alone, gives its share of the results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
+from headrace.expressions.functions import FUNCTIONS
+from headrace.expressions.library.attempts import OVER_ELEMENTS
+from headrace.expressions.python import GROUP
 from headrace.expressions.scope import Scope, sharing
-from headrace.expressions.syntax import Tree, names_in
+from headrace.expressions.syntax import Call, Name, Tree, names_in, parse_expression
 from headrace.flow.building import build_program
 from headrace.flow.graph import Source
 from headrace.flow.plan import Plan
 from headrace.flow.tracing import Trace, Traced, agreed, of_input, trace
 from headrace.kernel.snapshots import describe_nodes
 from headrace.operators.keying import Keying, Value
+from headrace.operators.operator import Operator
+from headrace.operators.settings import AMOUNT, EXPRESSION, Group
 from headrace.values.problems import FlowError, Problem
 
 Key = Mapping[str, Tree]  # by input: an expression of its fields
@@ -77,6 +83,8 @@ class _Derivation:
             raise self._refusal(name, "a wire loops back to it")
         if (name, "random") in self._program.parts:
             raise self._refusal(name, "its random numbers are drawn in one order over all keys")
+        for function in _impure_functions(node.operator):
+            raise self._refusal(name, f"{function}() may depend on the calls before it; if not, mark it pure=True")
         with sharing(plan.shared.get(name[: name.rfind(".") + 1], {})):
             keying = node.operator.keying(plan.wires_into(name))
         title = node.operator.entry.title
@@ -167,6 +175,22 @@ class _Derivation:
         inputs = [self._wires[source].inputs for source in self._plan.sources[name]]
         silent = name in self._keyings and not self._keyings[name].outputs
         return silent or sum(map(len, inputs)) > len(frozenset().union(*inputs))
+
+
+def _impure_functions(operator: Operator) -> Iterator[str]:
+    """Those of the user's own that it calls."""
+    trees: list[Tree] = []
+    for _, shape, text in Group(type(operator)).leaves(operator):
+        if shape in (EXPRESSION, AMOUNT):  # a dimension's `emit` may be either
+            with suppress(FlowError):
+                trees.append(parse_expression(text))
+    while trees:
+        if isinstance(tree := trees.pop(), Call):
+            trees += tree.arguments
+            mapped = tree.arguments[0] if tree.function in OVER_ELEMENTS and tree.arguments else None
+            function = FUNCTIONS.get(mapped.name.lower() if isinstance(mapped, Name) else tree.function)
+            if function and function.group == GROUP and function.volatile:
+                yield function.name
 
 
 def _widens(field: str, value: Value, ports: Sequence[Traced]) -> bool:

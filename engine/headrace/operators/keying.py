@@ -68,8 +68,8 @@ def computed(texts: Mapping[str, str], scope: Scope) -> dict[str, Value]:
 
 def copies(fields: Values, originals: Values) -> dict[str, Value]:
     """Those of a grid's fields that only name one of the originals."""
-    names = {field: value[0].name for field, value in fields.items() if isinstance(value[0], Name)}
-    return {field: originals[name] for field, name in names.items() if name in originals}
+    bare: dict[Tree, Value] = {named(name): value for name, value in originals.items()}
+    return {field: bare[value[0]] for field, value in fields.items() if value[0] in bare}
 
 
 def partitions(partition_by: Sequence[str], inputs: Sequence[Wire]) -> list[Value]:

@@ -122,14 +122,9 @@ class Pattern(Operator):
         if self.field:
             return unsplittable("only a pattern that is measured by the clock can be split")
         keys = partitions(self.partition_by, inputs)
-        scope = self.scope(("fields",), inputs)
-        bare = {
-            name: value
-            for name, value in computed(self.fields, scope).items()
-            if not getattr(value[0], "qualifier", "")
-        }
+        fields = computed(self.fields, self.scope(("fields",), inputs))
         return Keying(
-            [copies(bare, {name: keys[place] for name, place in self._key_names().items()})], keys, mixes=True
+            [copies(fields, {name: keys[place] for name, place in self._key_names().items()})], keys, mixes=True
         )
 
     def check(self, around: Surroundings) -> Stage:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from headrace.expressions.python import unload_functions
 from headrace.hosts.cluster import streaming
 from headrace.hosts.cluster.folders import Watch
 from headrace.hosts.durable.folder import StateFolder
@@ -73,6 +74,16 @@ def test_a_flow_that_cannot_be_split_is_refused_before_spark_is_needed(tmp_path)
     done = headrace("run", counting_flow(tmp_path), "--input", data, "--cluster", "local[1]")
     assert done.status == 2
     assert "Count: this cannot be split across a cluster: it has no Group by" in done.err
+
+
+def test_a_function_that_may_remember_its_calls_is_refused(here):
+    source = "import headrace\n\n@headrace.function\ndef tag(text: str) -> str:\n    return text\n"
+    written(here / "f.flow.yaml", FLOW + "  Tagged: {type: map, from: In, fields: {k: lower(tag(k))}}\n")
+    try:
+        done = run("--functions", written(here / "mine.py", source))
+    finally:
+        unload_functions(here / "mine.py")
+    assert "Tagged: this cannot be split across a cluster: tag() may depend" in done.err
 
 
 def test_the_wall_clock_is_never_used(here):

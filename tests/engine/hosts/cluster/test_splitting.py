@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import pytest
 
+from headrace.expressions.python import unload_functions
 from tests.engine.command import headrace, written
 from tests.engine.splitting import without_spark
 
@@ -177,6 +178,20 @@ def test_so_it_does_once_the_scout_and_the_members_are_compiled(tmp_path, monkey
     monkeypatch.setattr("headrace.runtime.tiers.WORTH_COMPILING", 0)
     monkeypatch.setattr("headrace.runtime.compilation.Compilation.done", True)
     compare_batches(tmp_path, FLOWS[name], 1, "--engine", "native")
+
+
+def test_modules_constants_and_the_users_functions_reach_the_partitions(tmp_path):
+    source = "import headrace\n\n@headrace.function(pure=True)\ndef shout(text: str) -> str:\n    return text.upper()\n"
+    functions = written(tmp_path / "mine.py", source)
+    inner = ["M: {type: map, from: A, fields: {k: shout(k) + END}}", aggregate(TUMBLING, source="M")]
+    text = flow_file(tmp_path, [*inner, "\nconstants: {END: \"'!'\"}"]).read_text()
+    written(tmp_path / "inner.flow.yaml", text)
+    try:
+        compare_batches(
+            tmp_path, ["X: {type: module, from: [A, B], file: inner.flow.yaml}"], 1, "--functions", functions
+        )
+    finally:
+        unload_functions(functions)
 
 
 def rows_in(folder):
