@@ -43,6 +43,7 @@ class Errands(QObject):
         self._rested: dict[str, float] = {}  # when a topic may next be brought up to date
         self._current: _Errand | None = None
         self._thread: threading.Thread | None = None
+        self._serving = False
         self._replayer: Replayer | None = None
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -60,7 +61,8 @@ class Errands(QObject):
     def ask(self, topic: str, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[str], None]) -> None:
         with self._lock:
             self._waiting[topic] = self._latest[topic] = _Errand(topic, work, done, failed)
-            if not self._thread:
+            if not self._serving:
+                self._serving = True
                 self._thread = threading.Thread(target=self._serve, name="headrace-replay", daemon=True)
                 self._thread.start()
 
@@ -70,10 +72,15 @@ class Errands(QObject):
                 self._waiting.pop(topic, None)
                 self._latest.pop(topic, None)
 
+    def stand_down(self) -> None:
+        """Unless an answer is awaited, leave no thread and no compiler running."""
+        if not self._latest:
+            self.close()
+
     def close(self) -> None:
         self.cancel(*self._latest)
-        if thread := self._thread:
-            thread.join()
+        if self._thread:
+            self._thread.join()
         if self._replayer:
             self._replayer.close()
 
@@ -108,7 +115,7 @@ class Errands(QObject):
     def _next(self) -> _Errand | None:
         with self._lock:
             self._current = self._waiting.pop(next(iter(self._waiting))) if self._waiting else None
-            self._thread = self._thread if self._current else None
+            self._serving = bool(self._current)
             return self._current
 
     def _deliver(self, errand: _Errand, answer: list[Any], failure: str) -> None:

@@ -31,6 +31,7 @@ class Questions(QObject):
         self._session, self._errands = session, errands
         self._seen: Recording | None = None
         self._prepared = False
+        session.stopped.connect(self._stop_preparing)
         self._rows = 0  # on the busiest wire, at the last poll
         session.renewed.connect(self._start_again)
         session.polled.connect(self._keep_up)
@@ -93,6 +94,10 @@ class Questions(QObject):
     def _start_again(self) -> None:
         self._prepared = False
         self.ask(None)
+
+    def _stop_preparing(self) -> None:
+        self._errands.cancel("prepare")
+        self._errands.stand_down()
 
     def _keep_up(self) -> None:
         session, errands = self._session, self._errands

@@ -10,7 +10,8 @@ from headrace.flow.file import load_flow
 from headrace.samples import GUIDE, load_guide
 
 # Closing completes a tick, so a flow with one would differ.
-APPS = sorted((Path(__file__).parents[4] / "samples").glob("*/*.flow.yaml"))
+FOLDERS = sorted((Path(__file__).parents[4] / "samples").iterdir())
+APPS = [app for folder in FOLDERS if (app := folder / f"{folder.name}.flow.yaml").exists()]
 UNTICKED = [app for app in APPS if app.with_name(GUIDE).exists() and not load_flow(app).tick]
 pytestmark = pytest.mark.filterwarnings("ignore::headrace.Notice")
 
