@@ -99,6 +99,17 @@ def test_integer_arithmetic_is_exact_or_rejected(engine):
         assert run.rows[f"Out{number}"] == [(result,) for result in results if LONG_MIN <= result <= LONG_MAX]
 
 
+@both_tiers
+def test_a_runaway_regular_expression_rejects_its_row_alone(engine, monkeypatch):
+    monkeypatch.setattr("headrace.expressions.library.regular.MAX_SECONDS", 0.2)
+    flow = mapping({"pattern": "string", "s": "string"}, {"r": "regexmatch(pattern, s)"})
+    run = Run(flow, engine).play([("(a|a)*", "a" * 80 + "!"), ("((a{1000}){1000}){1000}", "a"), ("(a{2}){2}", "aaaa")])
+    assert run.rows["Out0"] == [(True,)]
+    slow, large = run.causes
+    assert "took more than 0.2 s" in slow
+    assert "multiply to more than 100,000" in large
+
+
 EDGES = {
     "long": [0, 1, -1, 3, 40, LONG_MAX, LONG_MIN, 2**53 + 1, None],
     "double": [0.0, -0.0, 0.5, -2.675, 1e-320, 1e308, -1e19, 1000.0, math.inf, -math.inf, math.nan, None],

@@ -8,10 +8,24 @@ from headrace.expressions.library import (
     lists,
     logic,
     maths,
+    regular,
     sets,
     text,
     time,
     tuples,
 )
 
-__all__ = ["arithmetic", "attempts", "casts", "lenient", "lists", "logic", "maths", "sets", "text", "time", "tuples"]
+__all__ = [
+    "arithmetic",
+    "attempts",
+    "casts",
+    "lenient",
+    "lists",
+    "logic",
+    "maths",
+    "regular",
+    "sets",
+    "text",
+    "time",
+    "tuples",
+]

@@ -102,58 +102,6 @@ def _uuid(arguments: Sequence[Expression]) -> Expression | None:
     return None if arguments else Expression(STRING, writer)
 
 
-def _pattern(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except (re.error, RecursionError) as error:
-        raise ValueError(f"`{shorten(pattern)}` is not a regular expression: {error}") from None
-
-
-@text.hosted("regexmatch(pattern: string, text: string) -> bool", "Whether the whole text matches the pattern.")
-def matches(pattern: str, value: str) -> bool:
-    return bool(_pattern(pattern).fullmatch(value))
-
-
-@text.hosted(
-    "regexextract(text: string, pattern: string, group: long) -> string",
-    "That group of the first match, 0 being the whole of it. Empty if nothing matches.",
-)
-def extract_match(value: str, pattern: str, group: int) -> str | None:
-    if not 0 <= group <= _pattern(pattern).groups:
-        raise ValueError(f"`{shorten(pattern)}` has no group {group}")
-    return found[group] if (found := _pattern(pattern).search(value)) else ""
-
-
-@text.hosted(
-    "regexpart(text: string, separator: string, n: long) -> string",
-    "Part n, from 0, of the text split at each match of the separator. Null if there are too few.",
-)
-def split_part(value: str, separator: str, number: int) -> str | None:
-    pattern = _pattern(separator)
-    parts = pattern.split(value)[:: pattern.groups + 1]
-    return parts[number] if 0 <= number < len(parts) else None
-
-
-@text.hosted("regexreplace(text: string, pattern: string, new: string, most: long) -> string")
-@text.hosted(
-    "regexreplace(text: string, pattern: string, new: string) -> string",
-    "With every match, or the first so many, replaced by new, in which $1 is the first group.",
-)
-def replace_matches(value: str, pattern: str, new: str, most: int | None = None) -> str:
-    length = len(value)
-
-    def replacement(match: re.Match[str]) -> str:
-        nonlocal length
-        written = re.sub(r"\\(.)|\$(\d)", lambda part: part[1] or match[int(part[2])] or "", new)
-        check_length(length := length + len(written) - len(match[0]))
-        return written
-
-    try:
-        return _pattern(pattern).sub(replacement, value, 0 if most is None else most or -1)
-    except IndexError:
-        raise ValueError(f"`{shorten(new)}` names a group that the pattern does not have") from None
-
-
 @text.special("format(pattern: string, a, ...) -> string", 'In the manner of printf: format("%.2f", price).')
 def _format(arguments: Sequence[Expression]) -> Expression | None:
     def formatted(pattern: str, *raws: Any) -> str:
