@@ -58,7 +58,9 @@ def on_polars(workload: str, source: pa.Table | Path) -> Outcome:
 
     frame = source if isinstance(source, Path) else pl.DataFrame(source)
     began = time.perf_counter()
-    frame = pl.read_csv(frame, try_parse_dates=True) if isinstance(frame, Path) else frame
+    frame = (
+        pl.read_csv(frame, schema_overrides={"time": pl.Datetime("ns", "UTC")}) if isinstance(frame, Path) else frame
+    )
     price = pl.col("price")
     if workload == "filter":
         out = frame.filter(price > 50).select("symbol", price * 2)

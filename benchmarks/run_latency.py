@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from headrace.samples import Sample, samples
 from headrace_studio import open_window
@@ -39,8 +39,7 @@ def measure(sample: Sample, folder: Path) -> list[float]:
         idle(50)
         began = time.perf_counter()
         actions["Run"].trigger()
-        for field, text in zip(session.plan.inputs[step.stream].schema, step.row, strict=True):
-            form.findChild(QLineEdit, field).setText(text)
+        assert form.fill(step.stream, step.row)
         send.click()
         while not session.counts[step.stream, 1]:  # as the window learns of it, by polling
             idle(1)

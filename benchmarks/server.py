@@ -69,8 +69,8 @@ def main() -> None:
         pyarrow.csv.write_csv(table.set_column(3, "time", [seconds]), rows := folder / "trades.csv", plain)
         for workload, nodes in WORKLOADS.items():
             save_flow(trades_flow(nodes), folder / f"{workload}.flow.yaml")
-        sliding = trades_flow(WORKLOADS["sliding"])
-        kept = sliding.with_node("Kept", Node(TableOutput(table="means"), (Source("Means"),)))
+        sliding = trades_flow(WORKLOADS["sliding"].replace("emits: inserted", ""))  # a relation
+        kept = sliding.with_node("Kept", Node(TableOutput(table="means"), (Source("Result"),)))
         save_flow(kept, with_table := folder / "table.flow.yaml")
         state = ("--state", str(folder / "state"))
 

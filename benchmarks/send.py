@@ -1,0 +1,29 @@
+"""Microseconds for one `send` through the Python API, with a subscriber, on each tier."""
+
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from workloads import WORKLOADS, best_seconds, trades, trades_flow
+
+import headrace
+
+ROWS = 50_000
+
+
+def send_all(workload: str, engine: str, rows: list[dict[str, Any]]) -> float:
+    with headrace.start(trades_flow(WORKLOADS[workload]), engine=engine) as application:
+        application.subscribe("Out", lambda row: None)
+        return best_seconds(partial(list, (application.send("In", row) for row in rows)), repeats=1)
+
+
+def main() -> None:
+    table = trades(ROWS)
+    rows = table.set_column(3, "time", table["time"].cast(pa.timestamp("us", "UTC"))).to_pylist()  # plain datetimes
+    for workload in WORKLOADS:
+        python, native = (min(send_all(workload, tier, rows) for _ in range(3)) for tier in ("python", "native"))
+        print(f"{workload:9} native {native / ROWS * 1e6:.1f} us, Python tier {python / ROWS * 1e6:.1f} us")
+
+
+if __name__ == "__main__":
+    main()
