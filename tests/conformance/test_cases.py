@@ -11,6 +11,7 @@ from tests.engine.command import headrace, written
 
 CASES = sorted(Path(__file__).parent.glob("*/*.yaml"))
 IN_OTHER_LANGUAGES = [path for path in CASES if path.parent.name != "flow"]
+WITH_LISTS = {"eventflow/iterate"}  # which only the Python tier holds
 GUIDES = find_tests([Path(__file__).parents[2] / "samples"])
 
 
@@ -39,7 +40,7 @@ def test_converted_to_a_flow(path, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", CASES, ids=name)
+@pytest.mark.parametrize("path", [path for path in CASES if name(path) not in WITH_LISTS], ids=name)
 def test_on_the_native_tier(path, monkeypatch):
     monkeypatch.setenv("HEADRACE_BOUNDS_CHECK", "1")
     check(load_case(path), path, "native")

@@ -13,6 +13,7 @@ from headrace.samples import GUIDE, load_guide
 FOLDERS = sorted((Path(__file__).parents[4] / "samples").iterdir())
 APPS = [app for folder in FOLDERS if (app := folder / f"{folder.name}.flow.yaml").exists()]
 UNTICKED = [app for app in APPS if app.with_name(GUIDE).exists() and not load_flow(app).tick]
+COMPILED = [app for app in UNTICKED if app.parent.name != "OrderLines"]  # only the Python tier holds its lists
 pytestmark = pytest.mark.filterwarnings("ignore::headrace.Notice")
 
 
@@ -28,8 +29,13 @@ def walk(app, steps, seen, **options):
                 running.advance(step.advance)
 
 
-@pytest.mark.parametrize("second", ["python", pytest.param("native", marks=pytest.mark.slow)])
-@pytest.mark.parametrize("sample", UNTICKED, ids=lambda app: app.parent.name)
+@pytest.mark.parametrize(
+    ("sample", "second"),
+    [
+        *(pytest.param(app, "python", id=f"{app.parent.name}-python") for app in UNTICKED),
+        *(pytest.param(app, "native", id=f"{app.parent.name}-native", marks=pytest.mark.slow) for app in COMPILED),
+    ],
+)
 def test_a_sample_restarted_after_every_step(tmp_path, sample, second):
     shutil.copytree(sample.parent, folder := tmp_path / "copy", ignore=shutil.ignore_patterns("*.state", "*.sqlite*"))
     app, steps = folder / sample.name, load_guide(folder / GUIDE).steps
