@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from headrace.connectors.spellings import Spelling, zone_offset
-from headrace.connectors.vectors import Integers, bytes_of, literal, offsets_of
+from headrace.connectors.vectors import Flags, Integers, bytes_of, literal, offsets_of
 from headrace.values import times
 from headrace.values.arrays import arrow_type, from_numbers, nulls_of, numbers_of
-from headrace.values.types import DOUBLE, LONG, Kind, Type
+from headrace.values.types import DOUBLE, LONG, LONG_MAX, Kind, Type
 
 Cast = Callable[[pa.Array, Type, Spelling], pa.Array]
 
@@ -91,12 +91,24 @@ def _times(counts: Integers, like: pa.Array, type_: Type, unit: str = "us") -> p
     nulls = nulls_of(like) if like.null_count else None
     counts = counts if nulls is None else np.where(nulls, 0, counts)
     if unit == "ns":
-        whole = counts // 1000  # `divmod` and `%` are many times slower
-        counts = whole + (counts - whole * 1000 + (whole & 1) > 500)
-    scale = 10 ** max(_PLACES[unit], 0)
+        return _rounded(counts, nulls, type_)
+    scale = 10 ** _PLACES[unit]
     low, high = (times.EARLIEST, times.LATEST) if type_.kind == Kind.TIMESTAMP else (-times.LONGEST, times.LONGEST)
     _require(low <= int(counts.min()) * scale and int(counts.max()) * scale <= high)
     return from_numbers(counts * scale if scale > 1 else counts, nulls, type_)
+
+
+def _rounded(nanoseconds: Integers, nulls: Flags | None, type_: Type) -> pa.Array:
+    """Half to even. It works within the result, as a fresh array for each step costs more than the sums."""
+    _require(nanoseconds.max() < LONG_MAX - 500)
+    result = from_numbers(nanoseconds, nulls, type_)
+    counts = numbers_of(result, LONG)
+    counts //= 1000
+    counts &= 1
+    counts += 499
+    counts += nanoseconds
+    counts //= 1000
+    return result
 
 
 def _dates(texts: pa.Array, type_: Type, zone: str | None) -> pa.Array:

@@ -36,7 +36,7 @@ class Block:
         """Whether a cell ends at each place. Place -1 is the last line's end, so it serves for the start."""
         table = np.zeros(256, np.bool_)
         table[list(b"\r\n" + self.dialect.delimiter + others)] = True
-        return table[self.bytes[places]]
+        return table.take(self.bytes.take(places))
 
     def _outside_quotes(self, places: Integers) -> Flags:
         flags: Flags = np.searchsorted(self.quotes, places) % 2 == 0

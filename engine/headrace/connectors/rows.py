@@ -1,19 +1,21 @@
 """One row at a time: from a mapping, a list, a record or typed text to raw values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from headrace.values.cells import named_values, read_text, read_value
 from headrace.values.problems import HeadraceError, plural, shorten, unknown
-from headrace.values.times import LATEST, SECOND
-from headrace.values.types import INT_MAX, LONG_MAX, Kind, Schema, Type
+from headrace.values.times import LATEST, SECOND, checked_timestamp, from_datetime
+from headrace.values.types import INT_MAX, LONG_MAX, TIMESTAMP, Kind, Schema, Type
 from headrace.values.wires import MINUS, PLUS
 
 SIGN = "sign"  # the column that holds a relation's `+` and `-`
 SIGN_TEXTS = {PLUS: "+", MINUS: "-"}
 _SIGNS = {"+": PLUS, "-": MINUS, "1": PLUS, "+1": PLUS, "-1": MINUS}
+_LAST_SECOND = LATEST // SECOND
 
 
 class BadRow(HeadraceError, ValueError):
@@ -127,6 +129,11 @@ def _quick_reader(type_: Type, unit: str) -> Callable[[Any], Any]:
             value if type(value) is str and len(value) <= size and value.isascii() else read_value(value, type_)
         )
     if type_.kind == Kind.TIMESTAMP and unit == "s":
-        last = LATEST // SECOND
-        return lambda value: value * SECOND if type(value) is int and 0 <= value <= last else read_value(value, type_)
+        return _read_moment
     return lambda value: read_value(value, type_, unit)
+
+
+def _read_moment(value: Any) -> Any:
+    if type(value) is int and 0 <= value <= _LAST_SECOND:
+        return value * SECOND
+    return checked_timestamp(from_datetime(value)) if type(value) is datetime else read_value(value, TIMESTAMP)
