@@ -57,6 +57,7 @@ VALUES = {
     "format('%s: %05.1f', 'x', x)": "x: 002.5",
     "string(x) + string(i) + string(true) + string(0.0) + string(-0.0)": "2.57true0.0-0.0",
     "long(' 42 ')": 42,
+    "string(blob(s)) == s": True,
     "string(t + minutes(55))": "2024-02-29T14:00:09.250000Z",
     "to_seconds(t - timestamp('2024-02-29'))": 47109.25,
     "get_year(t) * 10000 + get_month(t) * 100 + get_day_of_month(t)": 20240229,

@@ -27,6 +27,7 @@ casts.compiled("double(x: bool) -> double", "1.0 if {0} else 0.0")
 casts.compiled("bool(x: bool) -> bool", "{0}", "To a bool: a number is true unless it is zero.")
 casts.compiled("bool(x: double) -> bool", "{0} != 0.0")
 casts.compiled("string(x: string) -> string", "{0}", "To text, as an output would show it.")
+casts.compiled("blob(x: string) -> string", "{0}", "The same text: StreamBase's blobs are held as strings.")
 casts.compiled("timestamp(x: timestamp) -> timestamp", "{0}", "From seconds since 1970, or from ISO 8601 text.")
 casts.compiled("interval(x: interval) -> interval", "{0}", "From seconds, or from text such as `5 min`.")
 for name, type_ in SIMPLE_TYPES.items():
