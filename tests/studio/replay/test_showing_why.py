@@ -16,10 +16,11 @@ from tests.studio.hands import CHAIN
 
 def calm(user):
     """Until nothing is being played, replayed or explained."""
-    window = user.window
+    window, errands = user.window, user.window.panes.replay.errands
     for _ in range(3):
         user.rest()
         wait_until(lambda: not window.replaying.waiting)
+        wait_until(lambda: all(map(errands.is_rested, ("answer", "timeline"))))  # a slow answer delays the next
         settle(window.session)
 
 
