@@ -61,18 +61,15 @@ class ByteStream:
 
     def lines(self, more: bool = False) -> bytes:
         """Some whole lines, or nothing at the end. With `more`, what was put back is not enough."""
-        before, data, self._rest = b"", self._rest, b""  # apart, so that a block is copied only once
+        data, self._rest = self._rest, b""
         while not self.ended and (more or not _whole_lines(data)):
-            if len(before := before + data) > MAX_LINE_BYTES + BLOCK_BYTES:
+            if len(data) > MAX_LINE_BYTES + BLOCK_BYTES:
                 raise HeadraceError(f"{self.name}: a line is longer than {MAX_LINE_BYTES // 2**20} MiB")
-            data, more = self._read(), False
-            if not _whole_lines(data):
-                before, data = b"", before + data
+            data, more = data + self._read(), False
         if self.ended:
-            data = before + data
             return data if not data or data.endswith((b"\n", b"\r")) else data + b"\n"
         self._rest = data[(end := _whole_lines(data)) :]
-        return before + memoryview(data)[:end]
+        return data[:end]
 
     def _read(self) -> bytes:
         with reading(self.name):
