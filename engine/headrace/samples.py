@@ -9,7 +9,7 @@ from pathlib import Path
 
 from headrace.languages import load_app
 from headrace.operators.settings import AMOUNT, FLAG, NAME, TEXT, Count, Group, ListOf, Named, setting
-from headrace.values.files import read_document
+from headrace.values.files import read_document, unwritable
 from headrace.values.problems import HeadraceError, unknown, within
 from headrace.values.yaml_text import parse_yaml
 
@@ -70,7 +70,7 @@ class Sample:
                 if path.is_file() and ".sqlite" not in path.name:  # not what a run in that folder has left
                     (folder / path.name).write_bytes(path.read_bytes())
         except OSError as error:
-            raise HeadraceError(f"{folder}: cannot be written: {str(error.strerror).lower()}") from None
+            raise unwritable(folder, error) from None
         return folder / self.app.name
 
 

@@ -25,8 +25,8 @@ from headrace.hosts.cluster.streaming import Arrival, Ends, Stream
 from headrace.hosts.feeds import open_feed
 from headrace.hosts.recording import Recorder
 from headrace.hosts.tracks import Track
-from headrace.values.problems import HeadraceError, within
-from headrace.values.times import parse_timestamp
+from headrace.values.files import unwritable
+from headrace.values.problems import HeadraceError
 from headrace.values.wires import Wire
 
 _SECONDS_BETWEEN_LOOKS = 1
@@ -53,10 +53,14 @@ class _BatchRun(Run):
         self._refuse_what_is_live()
         if lack := missing():
             raise HeadraceError(lack)
-        with within(file="--start"):
-            start = parse_timestamp(request.start) if request.start else None
         self._router = cleanup.enter_context(
-            Router(self._roles, cluster.partitions, start=start, time_fields=self._time_fields, on_notice=self._notice)
+            Router(
+                self._roles,
+                cluster.partitions,
+                start=request.start_time,
+                time_fields=self._time_fields,
+                on_notice=self._notice,
+            )
         )
         self._job = Job.of(self._roles.member, request.engine)
         self._ending: Ending = "keep open" if request.keep_open else "close"
@@ -129,7 +133,7 @@ class _StreamRun(_BatchRun):
         try:
             path.mkdir(exist_ok=True)
         except OSError as error:
-            raise HeadraceError(f"{path}: cannot be written: {str(error.strerror).lower()}") from None
+            raise unwritable(path, error) from None
         suffix = "".join(path.suffixes[-2 if path.suffix == ".gz" else -1 :]) or f".{default_format}"
         return super()._recorder(path / f"{self._part or _END}{suffix}", wire, default_format)
 

@@ -131,7 +131,6 @@ def convert(
 ) -> None:
     """Write an app as a flow file, laid out for the canvas."""
     from headrace.cli.loading import checked_plan
-    from headrace.cli.messages import say
     from headrace.flow.expansion import with_files_moved
     from headrace.flow.feeds import moved_feeds
     from headrace.flow.file import SUFFIX, save_flow

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
-from headrace.values.problems import HeadraceError
+from headrace.values.problems import HeadraceError, cause_of
 
 DONE, ROWS_REJECTED, COULD_NOT_START, INTERRUPTED, CLOSED_PIPE = 0, 1, 2, 130, 141
 CLEAR_LINE = "\r\x1b[K"
@@ -30,7 +30,7 @@ def write_out(parts: Iterable[bytes | memoryview]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting would flush, and fail again
         if isinstance(error, BrokenPipeError):
             raise ClosedPipe from None
-        raise HeadraceError(f"standard output cannot be written: {str(error.strerror).lower()}") from None
+        raise HeadraceError(f"standard output cannot be written: {cause_of(error)}") from None
 
 
 def show(*lines: str) -> None:

@@ -6,8 +6,9 @@ from functools import partial
 from headrace.cli.messages import write_out
 from headrace.connectors.vectors import bytes_of
 from headrace.connectors.writers import csv_header
+from headrace.hosts.behind import Behind
 from headrace.hosts.lines import as_csv, as_events, in_order
-from headrace.hosts.recording import Behind, signed_schema
+from headrace.hosts.recording import signed_schema
 from headrace.runtime.batches import Emitted
 from headrace.values.wires import Wire
 
@@ -17,7 +18,7 @@ class Printer:
 
     def __init__(self, outputs: Mapping[str, Wire], format_: str) -> None:
         self.outputs: Collection[str] = outputs
-        self._format, self._behind = format_, Behind()
+        self._format, self._behind = format_, Behind("writer")
         single = format_ == "csv" and len(outputs) == 1
         self._header = csv_header(signed_schema(*outputs.values())) if single else None
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from headrace.cli.deciding import deciding
+from headrace.cli.feeds import chosen_feeds, pairs, with_brokers, with_settings
 from headrace.cli.loading import checked_plan
-from headrace.cli.messages import CLOSED_PIPE, DONE, INTERRUPTED, ROWS_REJECTED, ClosedPipe, say
-from headrace.cli.options import chosen_feeds, pairs, with_brokers, with_settings
+from headrace.cli.messages import DONE, INTERRUPTED, ROWS_REJECTED, say
 from headrace.cli.printing import Printer
 from headrace.cli.progress import ProgressLine
 from headrace.connectors.streams import STANDARD
@@ -54,14 +54,16 @@ class Request:
     speed: float
     keeping: Keeping
 
+    @property
+    def start_time(self) -> int | None:
+        with within(file="--start"):
+            return parse_timestamp(self.start) if self.start else None
+
 
 def run_app(request: Request, kind: "Callable[[Request, ExitStack], Run] | None" = None) -> int:
     """It gives the exit status."""
-    try:
-        with ExitStack() as cleanup:
-            return (kind or Run)(request, cleanup).play()
-    except ClosedPipe:
-        return CLOSED_PIPE
+    with ExitStack() as cleanup:
+        return (kind or Run)(request, cleanup).play()
 
 
 class Run:
@@ -115,15 +117,13 @@ class Run:
 
     def _driver(self) -> BrokerDriver:
         request, printed = self._request, len(self._printer.outputs)
-        with within(file="--start"):
-            start = parse_timestamp(request.start) if request.start else None
         return BrokerDriver(
             self._plan,
             self._on_output,
             self._on_reject,
             keeping=request.keeping,
             virtual=None if self._listens and not self._feeds else True,
-            start=start,
+            start=request.start_time,
             time_fields=self._time_fields,
             on_notice=self._notice,
             engine=request.engine,

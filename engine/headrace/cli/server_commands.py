@@ -51,8 +51,8 @@ def serve(
 ) -> None:
     """Run an app as a server, until it is shut down."""
     from headrace.cli.deciding import deciding
+    from headrace.cli.feeds import is_for_broker, with_brokers
     from headrace.cli.loading import checked_plan
-    from headrace.cli.options import is_for_broker, with_brokers
     from headrace.hosts.durable.keeping import Keeping
     from headrace.hosts.server import serving
 

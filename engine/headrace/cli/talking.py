@@ -4,7 +4,7 @@ import json
 import sys
 from datetime import timedelta
 
-from headrace.cli.messages import CLOSED_PIPE, DONE, ROWS_REJECTED, ClosedPipe, harmless, say, show, write_out
+from headrace.cli.messages import DONE, ROWS_REJECTED, harmless, say, show, write_out
 from headrace.connectors.streams import STANDARD, ByteStream
 from headrace.hosts.server.client import Client, CutOff
 from headrace.hosts.server.sending import Sender, gather
@@ -40,8 +40,6 @@ def dequeue_lines(client: Client, stream: str, as_json: bool) -> int:
     except CutOff as error:
         say(error)
         return _UNFINISHED
-    except ClosedPipe:
-        return CLOSED_PIPE
     return DONE
 
 

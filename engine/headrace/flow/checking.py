@@ -12,7 +12,7 @@ from headrace.expressions.scope import Expression, Scope, sharing
 from headrace.flow.expansion import expand
 from headrace.flow.graph import Flow, Node, Source
 from headrace.flow.ordering import a_loop_among, linked, sources_first
-from headrace.flow.plan import Plan
+from headrace.flow.plan import Plan, prefix_of
 from headrace.flow.variant import Variant
 from headrace.operators.error_port import with_error_port
 from headrace.operators.loops import check_loop
@@ -53,7 +53,7 @@ def check_flow(flow: Flow, earlier: Plan | None = None) -> Plan:
         if returning:
             plan.loops[name] = tuple(source for source in node.sources if source and source.node in returning)
             node = node.wired([source for source in node.sources if source not in plan.loops[name]])
-        with plan.blaming(name), sharing(plan.shared.get(_prefix(name), {})):
+        with plan.blaming(name), sharing(plan.shared_with(name)):
             check_node(plan, name, node, surroundings, earlier)
     _check_loops(plan)
     if ordering.stuck:
@@ -94,10 +94,6 @@ def _still_good(earlier: Plan, name: str, node: Node, inputs: Sequence[Wire]) ->
     return stage if same_node and same_inputs else None
 
 
-def _prefix(name: str) -> str:
-    return name[: name.rfind(".") + 1]
-
-
 def _shared_names(
     plan: Plan, prefix: str, constants: Mapping[str, str], schemas: Mapping[str, str]
 ) -> dict[str, Expression]:
@@ -112,7 +108,7 @@ def _shared_names(
             shared[check_name(name)] = literal(evaluate(constant), constant.type)
     variables = {}
     for name, node in plan.nodes.items():
-        if isinstance(node.operator, Variable) and _prefix(name) == prefix:
+        if isinstance(node.operator, Variable) and prefix_of(name) == prefix:
             with suppress(FlowError), sharing(shared):  # the node's own check reports it
                 variables[name.removeprefix(prefix)] = node.operator.reading(name)
     return shared | variables

@@ -1,7 +1,6 @@
-"""A flow as it runs: parameters and named schemas filled in, and each module's nodes put in its place."""
+"""A flow as it runs: its settings filled in, and each module's nodes put in its place."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -10,19 +9,15 @@ from pathlib import Path
 from string import Template
 
 from headrace.flow.file import MAX_NODES, SUFFIX, load_flow
+from headrace.flow.filling import filled_in, spelled_out, substituted
 from headrace.flow.graph import Flow, Node, Source
 from headrace.operators.input import Input
 from headrace.operators.module import Entrance, Exits, Module
-from headrace.operators.operator import Operator
 from headrace.operators.output import Output
-from headrace.operators.settings import EVERY_FIELD, SCHEMA, Group, Text, settings_of, with_value
 from headrace.operators.table_input import TableInput
 from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
-from headrace.values.types import spell_field
 
 MAX_MODULE_DEPTH = 16
-MAX_SETTING_LENGTH = 100_000
-_PARAMETER = re.compile(r"\$(\$?)\{([^{}]*)\}")
 
 
 @dataclass
@@ -57,84 +52,22 @@ def _add(expansion: Expansion, flow: Flow, prefix: str, files: tuple[Path, ...])
             expansion.python_files.append(path)
     with expansion.blaming(prefix), within("constants"):
         expansion.constants[prefix] = {
-            name: _substituted(text, flow.parameters) for name, text in flow.constants.items()
+            name: substituted(text, flow.parameters) for name, text in flow.constants.items()
         }
     for name in flow.schemas:
         with suppress(FlowError):  # a node that uses it reports that
-            expansion.schemas.setdefault(prefix, {})[name] = _fields({"": name}, flow.schemas)[""]
+            expansion.schemas.setdefault(prefix, {})[name] = spelled_out({"": name}, flow.schemas)[""]
     for name, node in (flow.prefixed(prefix) if prefix else flow).nodes.items():
         expansion.nodes[name] = node
         with expansion.blaming(name):
             if not node.disabled:
-                expansion.nodes[name] = node = replace(node, operator=_filled_in(node.operator, flow))
+                expansion.nodes[name] = node = replace(node, operator=filled_in(node.operator, flow))
                 if isinstance(node.operator, Module):
                     _add_module(expansion, name, node.operator, flow, files)
 
 
-def _substituted(text: str, parameters: Mapping[str, str]) -> str:
-    def value(found: re.Match[str]) -> str:
-        if found[1]:
-            return found[0][1:]
-        if found[2] not in parameters:
-            raise refuse(unknown("parameter", found[2], parameters), span=found.span())
-        return parameters[found[2]]
-
-    if len(text) + text.count("${") * max(map(len, parameters.values()), default=0) > 10 * MAX_SETTING_LENGTH:
-        raise refuse("this is too long once its parameters are filled in")
-    return _PARAMETER.sub(value, text)
-
-
-def _filled_in(operator: Operator, flow: Flow) -> Operator:
-    for name, declared in settings_of(type(operator)).items():
-        if declared.shape is SCHEMA and (flow.schemas or EVERY_FIELD in getattr(operator, name)):
-            with within(name):
-                operator = with_value(operator, (name,), _fields(getattr(operator, name), flow.schemas))
-    for path, shape, text in list(Group(type(operator)).leaves(operator)) if flow.parameters else ():
-        if isinstance(shape, Text) and "${" in text:
-            with within(*path):
-                operator = with_value(operator, path, _substituted(text, flow.parameters))
-    return operator
-
-
-def _fields(
-    schema: Mapping[str, str], named: Mapping[str, Mapping[str, str]], seen: tuple[str, ...] = ()
-) -> dict[str, str]:
-    """`*: Trade` stands for the fields of Trade, and Trade as a type for a tuple of them."""
-
-    def fields_of(name: str) -> dict[str, str]:
-        if name not in named:
-            raise refuse(unknown("named schema", name, named))
-        if name in seen or len(seen) > 4:
-            raise refuse(
-                f"the named schema `{name}` holds itself" if name in seen else "named schemas are nested too deep"
-            )
-        return _fields(named[name], named, (*seen, name))
-
-    def as_tuple(word: re.Match[str]) -> str:
-        if word[0] not in named:
-            return word[0]
-        if (
-            len(text := ", ".join(spell_field(name, type_) for name, type_ in fields_of(word[0]).items()))
-            > MAX_SETTING_LENGTH
-        ):
-            raise refuse(f"the named schema `{word[0]}` is too large to be a field's type")
-        return f"tuple({text})"
-
-    fields: dict[str, str] = {}
-    for name, type_ in schema.items():
-        added = fields_of(type_) if name == EVERY_FIELD else {name: re.sub(r"\w+\b(?!\s*[:(])", as_tuple, type_)}
-        if twice := added.keys() & fields.keys():
-            raise refuse(f"the field `{min(twice)}` is there twice")
-        fields |= added
-    return fields
-
-
 def _beside(flow: Flow, file: str) -> Path:
     return (Path(flow.file or flow.home).parent / file).resolve()
-
-
-def module_path(flow: Flow, module: Module) -> Path:
-    return _beside(flow, module.file)
 
 
 def with_files_moved(flow: Flow, old: Path | None, new: Path) -> Flow:
@@ -159,12 +92,10 @@ def _open(path: Path, module: Module, files: tuple[Path, ...]) -> Flow:
     with within("file"):
         if not module.file.endswith(SUFFIX):
             raise refuse(f"a module is a {SUFFIX} file" if module.file else "choose a flow file")
-        if path in files or len(files) > MAX_MODULE_DEPTH:
-            raise refuse(
-                f"{path.name} would hold itself"
-                if path in files
-                else f"modules may be nested at most {MAX_MODULE_DEPTH} deep"
-            )
+        if path in files:
+            raise refuse(f"{path.name} would hold itself")
+        if len(files) > MAX_MODULE_DEPTH:
+            raise refuse(f"modules may be nested at most {MAX_MODULE_DEPTH} deep")
         if not path.is_file():
             raise refuse(f"there is no file {path}")
         try:
@@ -178,7 +109,7 @@ def _open(path: Path, module: Module, files: tuple[Path, ...]) -> Flow:
 def _add_module(expansion: Expansion, name: str, module: Module, outer: Flow, files: tuple[Path, ...]) -> None:
     node = expansion.nodes.pop(name)  # to come after its own nodes
     try:
-        path = expansion.files[name] = module_path(outer, module)
+        path = expansion.files[name] = _beside(outer, module.file)
         inner = _open(path, module, files)
         if len(expansion.nodes) + len(inner.nodes) > MAX_NODES:
             raise refuse(f"a flow may have at most {MAX_NODES:,} nodes, counting those of its modules")

@@ -8,6 +8,7 @@ from headrace.flow.feeds import Feed
 from headrace.operators.operator import Operator
 from headrace.operators.settings import AMOUNT, EXPRESSION, FLAG, SCHEMA, TEXT, Count, FileName, Named, setting
 from headrace.values.problems import refuse, unknown
+from headrace.values.walking import reachable
 
 Position = tuple[int, int]
 
@@ -97,11 +98,8 @@ class Flow(FlowSettings):
 
     def feeding(self, ends: Collection[str]) -> "Flow":
         """Only those nodes, and all that lies upstream of them."""
-        needed, waiting = set(), [name for name in ends if name in self.nodes]
-        while waiting:
-            if (name := waiting.pop()) not in needed:
-                needed.add(name)
-                waiting += [source.node for source in self.nodes[name].sources if source]
+        starts = self.nodes.keys() & ends
+        needed = reachable(starts, lambda name: (source.node for source in self.nodes[name].sources if source))
         return self.without(self.nodes.keys() - needed)
 
     def renamed(self, old: str, new: str) -> "Flow":

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from headrace.flow.graph import Node
 from headrace.operators.union import Union
+from headrace.values.walking import reachable
 
 
 @dataclass
@@ -35,14 +36,10 @@ def sources_first(nodes: Mapping[str, Node]) -> Ordering:
         """At the first Union that has a way in, and waits only for nodes that come after it."""
         for name, feeders in unmet.items():
             node = nodes[name]
-            if isinstance(node.operator, Union) and any(s and s.node not in feeders for s in node.sources):
-                after, waiting = {name}, [name]
-                while waiting:
-                    waiting += (found := set(readers[waiting.pop()]) - after)
-                    after |= found
-                if feeders <= after:
-                    ordering.loops[name], unmet[name] = feeders, set()
-                    return [places[name]]
+            has_way_in = isinstance(node.operator, Union) and any(s and s.node not in feeders for s in node.sources)
+            if has_way_in and feeders <= reachable([name], readers.__getitem__):
+                ordering.loops[name], unmet[name] = feeders, set()
+                return [places[name]]
         return []
 
     ready = [places[name] for name, feeders in unmet.items() if not feeders]

@@ -12,8 +12,8 @@ from headrace.expressions.scope import Scope, sharing
 from headrace.expressions.syntax import Call, Name, Tree, names_in, parse_expression
 from headrace.flow.building import build_program
 from headrace.flow.graph import Source
+from headrace.flow.key_tracing import Trace, Traced, agreed, of_input, trace
 from headrace.flow.plan import Plan
-from headrace.flow.tracing import Trace, Traced, agreed, of_input, trace
 from headrace.kernel.snapshots import describe_nodes
 from headrace.operators.keying import Keying, Value
 from headrace.operators.operator import Operator
@@ -37,15 +37,6 @@ class Partitioning:
 def partition(plan: Plan) -> Partitioning:
     """Raises `FlowError`, naming the operator that prevents it."""
     return _Derivation(plan.runnable()).result()
-
-
-def upstream(plan: Plan, name: str) -> set[str]:
-    found, waiting = set[str](), [name]
-    while waiting:
-        feeders = {source.node for source in plan.sources[waiting.pop()]} - found
-        found |= feeders
-        waiting += feeders
-    return found
 
 
 class _Derivation:
@@ -85,7 +76,7 @@ class _Derivation:
             raise self._refusal(name, "its random numbers are drawn in one order over all keys")
         for function in _impure_functions(node.operator):
             raise self._refusal(name, f"{function}() may depend on the calls before it; if not, mark it pure=True")
-        with sharing(plan.shared.get(name[: name.rfind(".") + 1], {})):
+        with sharing(plan.shared_with(name)):
             keying = node.operator.keying(plan.wires_into(name))
         title = node.operator.entry.title
         if not keying and (name in self._holders or not plan.sources[name]):
@@ -99,7 +90,7 @@ class _Derivation:
 
     def _follow(self, name: str, keying: Keying) -> None:
         ports = [self._wires[source] for source in self._plan.sources[name]]
-        shared = self._plan.shared.get(name[: name.rfind(".") + 1], {})
+        shared = self._plan.shared_with(name)
         constants = {each: value for each, value in shared.items() if not value.changes}
         if keying.keys is not None:
             if not keying.keys:
@@ -143,7 +134,7 @@ class _Derivation:
         plan = self._plan
         if not (keying.watches or keying.follows_runs or keying.in_steps):
             return
-        feeders = upstream(plan, name)
+        feeders = plan.feeding([name]) - {name}
         holder = next((each for each in plan.stages if each in feeders and each in self._holders), "")
         joins = len(plan.sources[name]) > 1
         if keying.watches and holder:
@@ -163,12 +154,12 @@ class _Derivation:
         plan, names = self._plan, list(self._keyings)
         others = names if keying.repeats else names[: names.index(name)] if keying.flushes else []
         drainer = next((each for each in others if self._keyings[each].drains and each != name), "")
-        if drainer and any(each == name or name in upstream(plan, each) for each in self._program.clock_users):
+        if drainer and name in plan.feeding(self._program.clock_users):
             raise self._refusal(name, f"its last rows depend on how far {drainer} runs the clock on, for all keys")
 
     def _routes(self, name: str) -> int:
         """Whether one input row can reach a node once, or more often."""
-        return 1 + any(map(self._multiplies, {name, *upstream(self._plan, name)}))
+        return 1 + any(map(self._multiplies, self._plan.feeding([name])))
 
     def _multiplies(self, name: str) -> bool:
         """Whether two branches of an input meet at a node, or it does not say what becomes of a row."""

@@ -1,6 +1,6 @@
 """What checking found. It is worth having for a faulty flow too: only the node at fault has a problem."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +11,13 @@ from headrace.operators.input import Input
 from headrace.operators.operator import Stage
 from headrace.operators.output import Output
 from headrace.values.problems import FlowError, Problem
+from headrace.values.walking import reachable
 from headrace.values.wires import Wire
+
+
+def prefix_of(name: str) -> str:
+    """Of a node: `M.` within the module M, and otherwise blank."""
+    return name[: name.rfind(".") + 1]
 
 
 @dataclass
@@ -40,6 +46,14 @@ class Plan:
     def wires_into(self, name: str) -> tuple[Wire, ...]:
         return tuple(map(self.wire, self.sources.get(name, ())))
 
+    def feeding(self, ends: Iterable[str]) -> set[str]:
+        """Those nodes, and all that lies upstream of them. No wire that loops back is followed."""
+        return reachable(ends, lambda name: (source.node for source in self.sources[name]))
+
+    def shared_with(self, name: str) -> Mapping[str, Expression]:
+        """The constants and variables of a node's own flow or module."""
+        return self.shared.get(prefix_of(name), {})
+
     @property
     def inputs(self) -> dict[str, Input]:
         """By name, in the file's order. `wire(Source(name))` has the schema."""
@@ -47,10 +61,14 @@ class Plan:
         return {name: operator for name, operator in operators.items() if isinstance(operator, Input)}
 
     @property
-    def outputs(self) -> dict[str, Wire]:
+    def output_nodes(self) -> dict[str, str]:
+        """By the name of the output, which need not be its node's."""
         operators = {name: node.operator for name, node in self.nodes.items() if name in self.stages}
-        outputs = {name: operator for name, operator in operators.items() if isinstance(operator, Output)}
-        return {output.name or name: self.wires_into(name)[0] for name, output in outputs.items()}
+        return {each.name or name: name for name, each in operators.items() if isinstance(each, Output)}
+
+    @property
+    def outputs(self) -> dict[str, Wire]:
+        return {name: self.wires_into(node)[0] for name, node in self.output_nodes.items()}
 
     @property
     def errors(self) -> list[Problem]:

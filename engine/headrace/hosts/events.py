@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from headrace.connectors.chunks import NO_TIME
 from headrace.connectors.json_lines import numbered_lines, parse_line, require_lines
@@ -17,10 +16,10 @@ from headrace.hosts.driving import Driver
 from headrace.hosts.tracks import Part, Track
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.batches import Batch
-from headrace.values.arrays import arrow_schema, to_array
+from headrace.values.arrays import record_batch
 from headrace.values.cells import read_value
 from headrace.values.problems import HeadraceError, unknown
-from headrace.values.types import TIMESTAMP, Schema
+from headrace.values.types import TIMESTAMP
 from headrace.values.wires import PLUS
 
 _KEYS = ("at", "stream", "row", "sign", "after")  # `after` lets one run's output be another's events
@@ -88,8 +87,3 @@ def _read_time(value: Any) -> Any:
         return read_value(value, TIMESTAMP)
     except ValueError as error:
         raise ValueError(f"at: {error}") from None
-
-
-def record_batch(rows: Sequence[Sequence[Any]], schema: Schema) -> pa.RecordBatch:
-    columns = [to_array([row[index] for row in rows], type_) for index, type_ in enumerate(schema.values())]
-    return pa.RecordBatch.from_arrays(columns, schema=arrow_schema(schema))

@@ -1,9 +1,7 @@
 """An output's rows, and rejected rows, kept in files."""
 
 import json
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -14,13 +12,13 @@ import pyarrow as pa
 from headrace.connectors.rows import SIGN_TEXTS, sign_column
 from headrace.connectors.vectors import taken
 from headrace.connectors.writers import FileWriter, refuse_overwriting
+from headrace.hosts.behind import Behind
 from headrace.runtime.batches import Emitted, Rejection
-from headrace.values.arrays import arrow_schema, to_array
+from headrace.values.arrays import record_batch, to_array
 from headrace.values.times import format_timestamp, from_datetime
 from headrace.values.types import LONG, STRING, Schema
 from headrace.values.wires import MINUS, PLUS, Wire
 
-_MOST_BEHIND = 8  # batches
 _SIGNS = to_array([SIGN_TEXTS[MINUS], None, SIGN_TEXTS[PLUS]], STRING)
 
 
@@ -34,27 +32,6 @@ def signed_rows(emitted: Emitted) -> pa.RecordBatch:
     if not emitted.wire.relation:
         return rows
     return rows.add_column(0, sign_column(emitted.wire.schema), taken(_SIGNS, np.asarray(emitted.signs) - MINUS))
-
-
-class Behind:
-    """Does jobs in order on a thread of its own, holding its caller back only when it is far behind."""
-
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(1, "headrace-writer")
-        self._pending: deque[Future[None]] = deque()
-
-    def do(self, job: Callable[[], None]) -> None:
-        """Raises what an earlier job raised."""
-        while self._pending and (self._pending[0].done() or len(self._pending) >= _MOST_BEHIND):
-            self._pending.popleft().result()
-        self._pending.append(self._pool.submit(job))
-
-    def wait(self) -> None:
-        while self._pending:
-            self._pending.popleft().result()
-
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
 
 
 class Recorder:
@@ -72,7 +49,7 @@ class Recorder:
         refuse_overwriting([path], inputs)
         self.path, self.count = path, 0
         self._writer = FileWriter(path, signed_schema(wire), default_format, for_spreadsheet)
-        self._behind = Behind()
+        self._behind = Behind("writer")
 
     def write(self, emitted: Emitted) -> None:
         self.write_rows(signed_rows(emitted))
@@ -104,13 +81,14 @@ REJECTIONS = Wire({"origin": STRING, "node": STRING, "cause": STRING, "entry": L
 
 def rejection_rows(rejections: Sequence[Rejection]) -> pa.RecordBatch:
     """For a recorder of `REJECTIONS`."""
-    columns = [
-        *([_writable(getattr(each, name)) for each in rejections] for name in ("origin", "node", "cause")),
-        [each.entry for each in rejections],
-        [each.row and json.dumps(each.row, default=_as_json, ensure_ascii=False) for each in rejections],
-    ]
-    arrays = list(map(to_array, columns, REJECTIONS.schema.values()))
-    return pa.RecordBatch.from_arrays(arrays, schema=arrow_schema(REJECTIONS.schema))
+    return record_batch(list(map(_rejection_row, rejections)), REJECTIONS.schema)
+
+
+def _rejection_row(rejection: Rejection) -> tuple[object, ...]:
+    texts = (
+        text.encode(errors="backslashreplace").decode() for text in (rejection.origin, rejection.node, rejection.cause)
+    )
+    return *texts, rejection.entry, rejection.row and json.dumps(rejection.row, default=_as_json, ensure_ascii=False)
 
 
 def _as_json(value: object) -> object:
@@ -118,7 +96,3 @@ def _as_json(value: object) -> object:
     if isinstance(value, datetime):
         return format_timestamp(from_datetime(value))
     return value.total_seconds() if isinstance(value, timedelta) else str(value)
-
-
-def _writable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

@@ -83,6 +83,12 @@ def to_array(column: Any, type_: Type) -> pa.Array:
     return from_utf8(np.cumsum([0, *map(len, encoded)]), b"".join(encoded), nulls)
 
 
+def record_batch(rows: Sequence[Sequence[Any]], schema: Schema) -> pa.RecordBatch:
+    """Of rows of raw values."""
+    columns = [to_array([row[index] for row in rows], type_) for index, type_ in enumerate(schema.values())]
+    return pa.RecordBatch.from_arrays(columns, schema=arrow_schema(schema))
+
+
 def from_numbers(numbers: NDArray[Any], nulls: NDArray[np.bool_] | None, type_: Type) -> pa.Array:
     data = _bits(numbers) if type_.kind == Kind.BOOL else _copied(numbers, _NUMPY_TYPES.get(type_.kind, np.int64))
     return _assemble(arrow_type(type_), len(numbers), nulls, [data])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from headrace.values.problems import FlowError, HeadraceError, Problem
+from headrace.values.problems import FlowError, HeadraceError, Problem, cause_of
 
 MAX_DOCUMENT_BYTES = 8 * 2**20
 
@@ -20,14 +20,14 @@ def read_document(path: Path) -> str:
             return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         cause = f"it is larger than {MAX_DOCUMENT_BYTES // 2**20} MiB"
     except OSError as error:
-        cause = str(error.strerror).lower()
+        cause = cause_of(error)
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text; save it as UTF-8"
     raise FlowError(Problem(f"cannot be read: {cause}", file=str(path)))
 
 
 def unwritable(path: Path, error: OSError) -> HeadraceError:
-    return HeadraceError(f"{path}: cannot be written: {str(error.strerror or error).lower()}")
+    return HeadraceError(f"{path}: cannot be written: {cause_of(error)}")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Problems are data, so that the studio and the command line show the same ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -78,3 +78,13 @@ def shorten(text: str, limit: int = 60) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(words: Sequence[str], conjunction: str = "and") -> str:
+    """As in `a, b and c`."""
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def cause_of(error: Exception) -> str:
+    """The system's own words for a fault, without its number or the file's name."""
+    return str(getattr(error, "strerror", None) or error).lower()

@@ -97,6 +97,11 @@ def format_timestamp(microseconds: int) -> str:
     return to_datetime(microseconds).isoformat().replace("+00:00", "Z")
 
 
+def to_seconds(microseconds: int) -> float:
+    """An `int` where they are whole."""
+    return microseconds / SECOND if microseconds % SECOND else microseconds // SECOND
+
+
 def format_seconds(microseconds: int) -> str:
     """Exactly, and with no needless decimals: `60`, `0.25`."""
     return f"{Decimal(microseconds).scaleb(-6).normalize():f}"

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from headrace.flow.graph import Source
-from headrace.hosts.inspection.explaining import Explanation, has_timeline, output_nodes
+from headrace.hosts.inspection.explaining import Explanation, has_timeline
 from headrace.values.problems import HeadraceError
 from headrace_studio.replay.condition_dialog import ConditionDialog
 from headrace_studio.replay.overlay import Overlay
@@ -151,7 +151,7 @@ class Replaying(QObject):
             if tab is not self._runner.tab or not (answer or hop):
                 overlay.light()
             elif isinstance(answer, Explanation):
-                output = output_nodes(answer.trace.plan).get(getattr(self._questions.subject, "stream", ""), "")
+                output = answer.trace.plan.output_nodes.get(getattr(self._questions.subject, "stream", ""), "")
                 overlay.light(answer.sources, [output, *(source.node for source in answer.sources)])
             else:
                 overlay.light(answer.sources if answer else [hop.source] if hop else ())

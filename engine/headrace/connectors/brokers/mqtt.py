@@ -27,7 +27,7 @@ from headrace.connectors.brokers.links import (
     Refused,
     Sender,
 )
-from headrace.values.problems import HeadraceError
+from headrace.values.problems import HeadraceError, cause_of
 
 _KEEP_ALIVE = 30  # seconds
 _TURN = 0.005  # seconds that the thread waits on its socket, before it looks at its queue
@@ -71,7 +71,7 @@ class _Connection(Link):
             except ssl.SSLCertVerificationError as error:
                 self._cause, denied = f"its certificate is not trusted: {error.verify_message}", True
             except OSError as error:
-                self._cause = str(error.strerror or error).lower()
+                self._cause = cause_of(error)
             delay = FIRST_RETRY if self.state == CONNECTED else min(2 * delay, LAST_RETRY)
             self._down(self._cause, denied)
             self._closing.wait(delay * random.uniform(0.8, 1))

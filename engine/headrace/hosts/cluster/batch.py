@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import pyarrow as pa
@@ -16,7 +16,7 @@ from headrace.hosts.cluster.member import Job, Member
 from headrace.hosts.cluster.parcels import Ending
 from headrace.hosts.cluster.routing import Router
 from headrace.hosts.tracks import Track
-from headrace.values.problems import HeadraceError
+from headrace.values.files import unwritable
 
 
 def run_batch(
@@ -33,7 +33,7 @@ def run_batch(
     try:
         temporary = TemporaryDirectory(prefix="headrace-", dir=scratch)
     except OSError as error:
-        raise HeadraceError(f"{scratch}: cannot be written: {str(error.strerror).lower()}") from None
+        raise unwritable(scratch or Path(gettempdir()), error) from None
     with temporary as name:
         parcels, replies = Path(name, "parcels.parquet").absolute(), Path(name, "replies").absolute()
         with posting(parcels) as post:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from headrace.hosts.cluster.streaming import Arrival
-from headrace.values.problems import HeadraceError
+from headrace.values.problems import HeadraceError, cause_of
 
 _MOST_AT_ONCE = 200  # for each input, as the files of a round are all open together
 
@@ -17,7 +17,7 @@ def files_in(path: Path) -> list[Path]:
             return [path]
         return sorted(each for each in path.iterdir() if each.is_file() and not each.name.startswith((".", "_")))
     except OSError as error:
-        raise HeadraceError(f"{path}: cannot be read: {str(error.strerror).lower()}") from None
+        raise HeadraceError(f"{path}: cannot be read: {cause_of(error)}") from None
 
 
 class Watch:

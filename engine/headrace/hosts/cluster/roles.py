@@ -8,7 +8,7 @@ from headrace.expressions.scope import Scope
 from headrace.expressions.syntax import Tree
 from headrace.flow.checking import Plan, check_flow
 from headrace.flow.graph import Flow, Node, Source
-from headrace.flow.partitioning import partition, upstream
+from headrace.flow.partitioning import partition
 from headrace.flow.variant import variant_of
 from headrace.kernel.code import Code, Row
 from headrace.operators.aggregate import sharing as aggregates
@@ -77,7 +77,7 @@ class Roles:
 
     def _scout_nodes(self) -> Mapping[str, Node]:
         plan = self.plan
-        needed = set(self.watchers).union(*(upstream(plan, name) for name in self.watchers))
+        needed = plan.feeding(self.watchers)
         nodes = {name: node.wired(plan.sources[name]) for name, node in plan.nodes.items() if name in needed}
         for name, declared in plan.inputs.items():
             nodes[name] = replace(plan.nodes[name], operator=replace(declared, relation=False))

@@ -8,7 +8,7 @@ from headrace.connectors.sql_addresses import Address
 from headrace.flow.checking import Plan
 from headrace.hosts.driving import NO_TIME, Driver
 from headrace.hosts.durable.keeping import Keeping, table_nodes
-from headrace.hosts.durable.recording import Recorded
+from headrace.hosts.durable.relay import Relay
 from headrace.runtime.application import Application, Stopped
 from headrace.runtime.batches import Emitted, Rejection
 from headrace.values.wires import PLUS
@@ -70,7 +70,7 @@ class DurableDriver(Driver):
         self.latest, self._tick_has_rows, was_virtual = ledger.notes.get(_CLOCK, (NO_TIME, False, True))
         self._wall_reading = None if was_virtual else self.latest
         ledger.open()
-        self.app = cast(Application, Recorded(self._app, self._record))
+        self.app = cast(Application, Relay(self._app, self._record))
         if ledger.resumed and ledger.folder:
             self.on_notice(f"continuing from the state in {ledger.folder.path}")
         if self._app.started:

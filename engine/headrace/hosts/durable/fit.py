@@ -18,11 +18,7 @@ def outline(plan: Plan, shapes: Mapping[str, str]) -> Outline:
     """Of the nodes that hold state or reach another's, and of all that feed them."""
     tables = table_nodes(plan)
     holding = [name for name in plan.stages if name in shapes or name in tables or _names_a_node(plan, name)]
-    found, waiting = set(holding), list(holding)
-    while waiting:
-        feeders = {source.node for source in plan.sources[waiting.pop()]} - found
-        found |= feeders
-        waiting += feeders
+    found = plan.feeding(holding)
     return {
         "tick": plan.tick,
         "seed": plan.flow.seed,

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from headrace.hosts.durable.frames import HEADING, frame, read_frames
 from headrace.hosts.durable.keeping import STATE_FILES, NeedsFreshStart
 from headrace.values.files import replacing
-from headrace.values.problems import HeadraceError
+from headrace.values.problems import HeadraceError, cause_of
 
 Record = dict[str, Any]
 _JOURNAL_BYTES = 16 * 2**20  # with _JOURNAL_RECORDS, what a restart can replay in a second or two
@@ -47,7 +47,7 @@ class StateFolder:
 
     def _read(self, path: Path) -> list[Record]:
         try:
-            return read_frames(path.read_bytes())[0]
+            return read_frames(path.read_bytes())
         except FileNotFoundError:
             raise NeedsFreshStart(f"{path} is missing") from None
         except ValueError as error:
@@ -103,4 +103,4 @@ class StateFolder:
         except Timeout:
             raise HeadraceError(f"{self.path}: another run is using this state") from None
         except OSError as error:
-            raise HeadraceError(f"{self.path}: cannot keep state: {str(error.strerror or error).lower()}") from None
+            raise HeadraceError(f"{self.path}: cannot keep state: {cause_of(error)}") from None

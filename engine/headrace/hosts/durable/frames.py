@@ -20,8 +20,8 @@ def frame(record: Any) -> bytes:
     return head + _SUM.pack(zlib.crc32(head)) + body
 
 
-def read_frames(data: bytes) -> tuple[list[Any], bool]:
-    """The records, and whether an unfinished one follows them. Raises `ValueError` for any other damage."""
+def read_frames(data: bytes) -> list[Any]:
+    """The records, short of an unfinished last one. Raises `ValueError` for any other damage."""
     if not (heading := re.match(rb"headrace state (\d{1,9})\n", data)):
         raise ValueError("is damaged, or is not Headrace's")
     if int(heading[1]) > FORMAT:
@@ -40,4 +40,4 @@ def read_frames(data: bytes) -> tuple[list[Any], bool]:
             raise ValueError(f"is damaged at byte {start:,}")
         records.append(msgspec.msgpack.decode(view[body : body + size]))
         start = body + size
-    return records, start < len(data)
+    return records

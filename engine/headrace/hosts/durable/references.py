@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from headrace.connectors.chunks import Source, Target
 from headrace.connectors.files import open_file
@@ -16,7 +15,7 @@ from headrace.hosts.durable.keeping import Home
 from headrace.hosts.durable.sinks import Row, as_key
 from headrace.operators.table_input import TableInput
 from headrace.runtime.batches import Batch
-from headrace.values.arrays import arrow_schema, raw_values, to_array
+from headrace.values.arrays import raw_values, record_batch
 from headrace.values.problems import HeadraceError
 from headrace.values.types import Schema
 from headrace.values.wires import MINUS, PLUS
@@ -45,10 +44,8 @@ class Reference:
     def changes(self) -> Batch:
         """What brings the flow from the rows that it holds to those just read."""
         gone, come = _without(self._held, self._read), _without(self._read, self._held)
-        self._held, rows = self._read, gone + come
-        arrays = [to_array([row[index] for row in rows], type_) for index, type_ in enumerate(self._schema.values())]
+        self._held, batch = self._read, record_batch(gone + come, self._schema)
         signs = np.repeat(np.array([MINUS, PLUS], np.int64), [len(gone), len(come)])
-        batch = pa.RecordBatch.from_arrays(arrays, schema=arrow_schema(self._schema))
         return Batch({self._name: batch}, signs={self._name: signs}, origin=lambda _: self._name)
 
     def save(self) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from headrace.connectors.rows import SIGN_TEXTS
 from headrace.hosts.flow_tests.cases import Expected
-from headrace.hosts.inspection.entries import seconds
 from headrace.values.cells import read_value, to_brief_text, to_json
 from headrace.values.problems import plural
+from headrace.values.times import to_seconds
 from headrace.values.types import TIMESTAMP, Kind, Type
 from headrace.values.wires import Wire
 
@@ -77,8 +77,8 @@ class Comparison:
             if twin := next(twins, None):
                 actual.remove(twin)
             else:
-                yield f"at {seconds(at)}: expected {self._wanted(Expected(want.row, sign=want.sign))}"
-        yield from (f"at {seconds(at)}: got      {self._seen(got, when=False)}" for got in actual)
+                yield f"at {to_seconds(at)}: expected {self._wanted(Expected(want.row, sign=want.sign))}"
+        yield from (f"at {to_seconds(at)}: got      {self._seen(got, when=False)}" for got in actual)
 
     def _matches(self, want: Expected, got: Actual) -> bool:
         on_time = want.after in (None, got.after) and (want.at is None or self._same(want.at, got.at, TIMESTAMP))

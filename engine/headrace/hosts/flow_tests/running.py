@@ -15,13 +15,13 @@ from headrace.hosts.driving import Driver
 from headrace.hosts.events import events_batch
 from headrace.hosts.flow_tests.cases import Case, load_case
 from headrace.hosts.flow_tests.comparing import Actual, Comparison
-from headrace.hosts.inspection.entries import seconds
 from headrace.hosts.inspection.rerunning import read_references
 from headrace.languages import language_of, load_app
 from headrace.runtime.batches import Emitted, Rejection
 from headrace.runtime.tiers import Engine
 from headrace.values.cells import read_value
 from headrace.values.problems import FlowError, HeadraceError, plural, unknown, within
+from headrace.values.times import to_seconds
 from headrace.values.types import INTERVAL, TIMESTAMP
 from headrace.values.wires import PLUS
 
@@ -128,7 +128,7 @@ def _runs(events: Sequence[Any], driver: Driver) -> Iterator[list[Any]]:
             run = []
         if advances and not driver.app.started:
             driver.advance_to(0)
-        run.append({"at": seconds(driver.now + read_value(event["advance"], INTERVAL))} if advances else event)
+        run.append({"at": to_seconds(driver.now + read_value(event["advance"], INTERVAL))} if advances else event)
     yield run
 
 

@@ -10,11 +10,12 @@ from headrace.flow.file import format_flow
 from headrace.hosts.flow_tests.cases import Case
 from headrace.hosts.flow_tests.comparing import Actual
 from headrace.hosts.flow_tests.running import play
-from headrace.hosts.inspection.entries import event_of, seconds
+from headrace.hosts.inspection.entries import event_of
 from headrace.hosts.inspection.recording import Recording
 from headrace.values.cells import to_json
 from headrace.values.files import MAX_DOCUMENT_BYTES, write_document
 from headrace.values.problems import HeadraceError
+from headrace.values.times import to_seconds
 from headrace.values.wires import Wire
 from headrace.values.yaml_text import MAX_VALUES, Inline, format_yaml
 
@@ -30,7 +31,7 @@ def save_test(recording: Recording, path: Path, app: Path | None) -> None:
     clocked = plan.tick or build_program(plan).clock_users or any(each.time_field for each in plan.inputs.values())
     case = Case(
         app=Path(os.path.relpath(app, path.parent)).as_posix() if app else format_flow(plan.flow),
-        start=seconds(recording.start or 0) if clocked else 0,
+        start=to_seconds(recording.start or 0) if clocked else 0,
         events=events if clocked else [{key: each[key] for key in list(each)[1:]} for each in events if "row" in each],
         ends=recording.ended,
     )
@@ -45,6 +46,6 @@ def save_test(recording: Recording, path: Path, app: Path | None) -> None:
 
 
 def _expected(row: Actual, wire: Wire, timed: bool) -> Inline:
-    when: dict[str, Any] = {"at": seconds(row.at)} if timed else {"after": row.after}
+    when: dict[str, Any] = {"at": to_seconds(row.at)} if timed else {"after": row.after}
     sign = {"sign": SIGN_TEXTS[row.sign]} if wire.relation else {}
     return Inline(when | sign | {"row": list(map(to_json, row.values, wire.schema.values()))})

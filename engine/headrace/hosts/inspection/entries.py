@@ -8,12 +8,11 @@ import numpy as np
 from headrace.connectors.chunks import NO_TIME
 from headrace.connectors.rows import SIGN_TEXTS
 from headrace.flow.checking import Plan
-from headrace.hosts.events import record_batch
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.batches import Batch
-from headrace.values.arrays import raw_values
+from headrace.values.arrays import raw_values, record_batch
 from headrace.values.cells import to_json
-from headrace.values.times import SECOND
+from headrace.values.times import to_seconds
 from headrace.values.wires import PLUS
 
 
@@ -51,13 +50,9 @@ def unpack(plan: Plan, batch: Batch, after: int, clock: int) -> Iterator[Entry]:
 
 def event_of(plan: Plan, entry: Entry) -> dict[str, Any]:
     """As a line of an events file holds it."""
-    event: dict[str, Any] = {"at": seconds(0 if entry.at == NO_TIME else entry.at)}
+    event: dict[str, Any] = {"at": to_seconds(0 if entry.at == NO_TIME else entry.at)}
     if entry.stream:
         wire = plan.stages[entry.stream].outputs[0]
         event |= {"stream": entry.stream, "row": list(map(to_json, entry.values, wire.schema.values()))}
         event |= {"sign": SIGN_TEXTS[entry.sign]} if wire.relation else {}
     return event
-
-
-def seconds(time: int) -> float:
-    return time / SECOND if time % SECOND else time // SECOND

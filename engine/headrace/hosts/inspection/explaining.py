@@ -16,12 +16,11 @@ from headrace.kernel.code import TraceTooLong
 from headrace.kernel.links import FINISH, START, STEP_END, TIMER
 from headrace.kernel.stories import Telling
 from headrace.kernel.taps import WINDOWS
-from headrace.operators.output import Output
 from headrace.operators.relation_aggregate import RelationAggregate
 from headrace.operators.scales import Scale
 from headrace.runtime.batches import Integers
 from headrace.values.cells import to_brief_text
-from headrace.values.problems import HeadraceError, plural
+from headrace.values.problems import HeadraceError, listed, plural
 from headrace.values.times import describe_time
 from headrace.values.types import Type
 from headrace.values.wires import MINUS, RESET
@@ -62,10 +61,6 @@ def describe_tuples(numbers: Sequence[int]) -> str:
     return f"tuple{'s' * (len(numbers) > 1)} {listed(parts)}"
 
 
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def explain(replayer: Replayer, recording: Recording, output: str, entry: int, order: int) -> Explanation:
     """Of the row with these stamps. Raises `HeadraceError` if it is not in the recording."""
     if entry < recording.forgotten:
@@ -85,14 +80,8 @@ def explain(replayer: Replayer, recording: Recording, output: str, entry: int, o
     return explanation_of(*found)
 
 
-def output_nodes(plan: Plan) -> dict[str, str]:
-    """By the name of the output, which need not be its node's."""
-    operators = {name: plan.nodes[name].operator for name in plan.stages}
-    return {each.name or name: name for name, each in operators.items() if isinstance(each, Output)}
-
-
 def output_sources(plan: Plan) -> dict[str, Source]:
-    return {name: plan.sources[node][0] for name, node in output_nodes(plan).items()}
+    return {name: plan.sources[node][0] for name, node in plan.output_nodes.items()}
 
 
 def _link_of(trace: Trace, output: str, order: int) -> int:

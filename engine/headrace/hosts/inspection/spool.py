@@ -3,15 +3,14 @@
 import tempfile
 import threading
 import weakref
-from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from headrace.hosts.behind import Behind
 from headrace.hosts.durable.encoding import Move, decode_move, decode_snapshot, encode_move, encode_snapshot
 from headrace.kernel.program import Snapshot
 from headrace.runtime.compilation import cache_folder
@@ -60,12 +59,11 @@ class Spool:
         self.written = 0  # bytes
         self._volume: _Volume | None = None
         self._encoder, self._buffer = msgspec.msgpack.Encoder(), bytearray()
-        self._writer = ThreadPoolExecutor(1, "headrace-spool")
-        self._writing: deque[Future[None]] = deque()
+        self._writer = Behind("spool", _MOST_WAITING)
 
     def close(self) -> None:
         """Finish writing. What was kept can still be fetched."""
-        self._writer.shutdown()
+        self._writer.close(finish=True)
 
     def keep_moves(self, moves: Sequence[Move]) -> Callable[[], Sequence[Move]]:
         return self._keep(moves, _encode_moves, _decode_moves)
@@ -74,9 +72,7 @@ class Spool:
         return self._keep(snapshot, encode_snapshot, decode_snapshot)
 
     def _keep(self, thing: T, encode: Callable[[T], Any], decode: Callable[[Any], T]) -> Callable[[], T]:
-        while self._writing and (self._writing[0].done() or len(self._writing) >= _MOST_WAITING):
-            self._writing.popleft().result()
-        self._writing.append(self._writer.submit(self._write, kept := _Kept(thing), encode, decode))
+        self._writer.do(partial(self._write, kept := _Kept(thing), encode, decode))
         return kept
 
     def _write(self, kept: _Kept[T], encode: Callable[[T], Any], decode: Callable[[Any], T]) -> None:

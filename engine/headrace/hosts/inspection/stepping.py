@@ -7,7 +7,6 @@ import numpy as np
 
 from headrace.flow.checking import Plan, check_flow
 from headrace.flow.graph import Flow, Node, Source
-from headrace.hosts.events import record_batch
 from headrace.hosts.inspection.recording import Recording
 from headrace.hosts.inspection.replaying import Replayer
 from headrace.hosts.inspection.trace import Hop, Trace
@@ -16,6 +15,7 @@ from headrace.operators.input import Input
 from headrace.operators.output import Output
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted
+from headrace.values.arrays import record_batch
 from headrace.values.problems import HeadraceError
 from headrace.values.wires import RESET, Wire
 

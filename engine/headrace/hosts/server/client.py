@@ -14,7 +14,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from headrace.hosts.durable.viewing import TableView
 from headrace.hosts.server.protocol import CUT_OFF, DEFAULT_PORT, LOOPBACK
 from headrace.hosts.server.tokens import VARIABLE, find_token
-from headrace.values.problems import HeadraceError
+from headrace.values.problems import HeadraceError, cause_of
 
 ADDRESS_VARIABLE = "HEADRACE_SERVER"
 _CONNECT_SECONDS = 10
@@ -126,8 +126,7 @@ class Client:
         except ssl.SSLCertVerificationError as error:
             raise HeadraceError(f"the certificate on {self.place} is not trusted: {error.verify_message}") from None
         except (OSError, HTTPException) as error:
-            cause = str(getattr(error, "strerror", None) or error).lower()
-            raise Unreachable(f"no answer from {self.place}: {cause}") from None
+            raise Unreachable(f"no answer from {self.place}: {cause_of(error)}") from None
         except (ValueError, KeyError, TypeError):
             raise HeadraceError(f"what answers on {self.place} is not a Headrace server") from None
 

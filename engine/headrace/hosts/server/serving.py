@@ -21,7 +21,7 @@ from headrace.hosts.server.readers import Audience
 from headrace.hosts.server.routes import Routes, Unavailable
 from headrace.hosts.server.service import BadRequest, Service
 from headrace.hosts.server.tokens import issued_token, token_path
-from headrace.values.problems import HeadraceError
+from headrace.values.problems import HeadraceError, cause_of
 
 T = TypeVar("T")
 _LONGEST_SLEEP = 1.0  # seconds, in case the wall clock is set or the machine suspended
@@ -62,7 +62,7 @@ class Listening:
         except (OSError, UnicodeError) as error:
             if getattr(error, "errno", 0) == errno.EADDRINUSE:
                 raise HeadraceError(f"port {self.port} is already in use; choose another with -p") from None
-            cause = str(getattr(error, "strerror", error)).partition(" (")[0].lower()
+            cause = cause_of(error).partition(" (")[0]
             raise HeadraceError(f"cannot listen on {self.host}, port {self.port}: {cause}") from None
 
 

@@ -11,7 +11,7 @@ from headrace.languages.cql.building import Trees
 from headrace.languages.cql.faults import fault
 from headrace.languages.cql.grammar import COMMENT, GRAMMAR, KEYWORDS, RESERVED, STRING
 from headrace.languages.cql.tree import InputStatement, Statement, TickStatement, Word
-from headrace.values.problems import FlowError, Problem, Span, shorten
+from headrace.values.problems import FlowError, Problem, Span, listed, shorten
 
 MAX_NESTING = 32
 TOKEN = re.compile(rf"(?P<comment>{COMMENT})|(?P<string>{STRING})|\w+|\S", re.DOTALL)
@@ -118,4 +118,4 @@ def _expected(terminals: Collection[str]) -> str:
     names = {name.lstrip("_") for name in terminals}
     names = names - _CONTINUATIONS or names
     choices = sorted(_TERMINALS.get(name, name) for name in names if name in _TERMINALS or name.lower() in KEYWORDS)
-    return f"; expected {' or '.join(filter(None, [', '.join(choices[:-1]), choices[-1]]))}" if choices else ""
+    return f"; expected {listed(choices, 'or')}" if choices else ""

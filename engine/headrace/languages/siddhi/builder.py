@@ -15,6 +15,7 @@ from headrace.operators.operator import Operator
 from headrace.operators.to_stream import ToStream
 from headrace.values.problems import Span, refuse, unknown
 from headrace.values.types import Schema
+from headrace.values.walking import reachable
 
 KINDS = {"current": "inserted", "expired": "deleted", "all": "both"}  # as a flow's settings spell them
 
@@ -127,12 +128,7 @@ class Builder:
         return replace(self.then(feed, "Events", ToStream(rows=KINDS[events]), at), relation=False)
 
     def flows_into(self, upstream: str, downstream: str) -> bool:
-        seen, waiting = {downstream}, [downstream]
-        while waiting:
-            found = {source.node for source in self.nodes[waiting.pop()].sources} - seen
-            seen |= found
-            waiting += found
-        return upstream in seen
+        return upstream in reachable([downstream], lambda name: (source.node for source in self.nodes[name].sources))
 
     @contextmanager
     def whole_or_nothing(self) -> Iterator[None]:

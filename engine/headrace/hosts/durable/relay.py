@@ -8,7 +8,7 @@ from headrace.hosts.durable.encoding import MOVES
 from headrace.runtime.application import Application
 
 
-class Recorded:
+class Relay:
     def __init__(self, app: Application, move: Callable[..., None]) -> None:
         self._app, self._move = app, move
 
