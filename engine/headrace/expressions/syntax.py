@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer, v_args
 
 from headrace.values.cells import read_value
-from headrace.values.problems import Span, refuse, shorten
+from headrace.values.parsing import parse_with
+from headrace.values.problems import Span, refuse
 from headrace.values.types import BOOL, DOUBLE, INT, INT_MAX, INT_MIN, LONG, NULL, STRING, Type
 
 MAX_DEPTH = 200
@@ -225,25 +226,8 @@ def parse_expression(text: str) -> Tree:
         raise refuse("an expression is needed here")
     if len(text) > MAX_LENGTH:
         raise refuse(f"an expression may have at most {MAX_LENGTH:,} characters")
-    try:
-        tree: Any = _parser().parse(text)
-    except UnexpectedCharacters as error:
-        at = error.pos_in_stream or 0
-        cause = "this quote is never closed" if text[at] in "\"'" else _unexpected(text[at])
-        raise refuse(cause, span=(at, at + 1)) from None
-    except UnexpectedInput as error:
-        token = error.token  # type: ignore[attr-defined]
-        if token.type == "$END":
-            cause = "a `)` is missing" if text.count("(") > text.count(")") else "the expression stops too soon"
-            raise refuse(cause, span=(len(text.rstrip()) - 1, len(text.rstrip()))) from None
-        raise refuse(_unexpected(token), span=_span(token)) from None
-    parsed: Tree = tree
-    return parsed
-
-
-def _unexpected(text: str) -> str:
-    instead = _INSTEAD.get(text.lower())
-    return f"unexpected `{shorten(text)}`" + (f"; write {instead}" if instead else "")
+    tree: Tree = parse_with(_parser(), text, "expression", _INSTEAD)
+    return tree
 
 
 def quote_name(name: str) -> str:

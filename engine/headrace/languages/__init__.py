@@ -4,7 +4,6 @@ The package named after a suffix reads that language, and offers it as `LANGUAGE
 """
 
 import importlib
-import pkgutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +14,9 @@ from headrace.languages.language import Language
 from headrace.values.files import read_document
 from headrace.values.problems import FlowError, Problem
 
-_LANGUAGES = ("cql", "siddhi", "sbapp")
-
 
 def app_suffixes() -> list[str]:
-    present = {module.name for module in pkgutil.iter_modules(__path__)}
-    return [SUFFIX, *(f".{language}" for language in _LANGUAGES if language in present)]
+    return [SUFFIX, ".cql", ".siddhi", ".sbapp"]
 
 
 def language_of(suffix: str) -> Language:

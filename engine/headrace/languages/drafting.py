@@ -14,6 +14,11 @@ from headrace.values.problems import FlowError, Problem, SettingPath
 from headrace.values.wires import Wire
 
 
+def as_name(text: str) -> str:
+    """The nearest that a node may have."""
+    return re.sub(r"\W+|^(?=\d)|^$", "_", text)
+
+
 def unused(stem: str, taken: Container[str]) -> str:
     """The stem, or else the stem with the first number that makes a name not in `taken`."""
     name, number = stem, 1
@@ -41,24 +46,25 @@ class SourceText:
         line, column = self.line_and_column(offset)
         return Problem(message, file=self.file, line=line, column=column, warning=warning)
 
+    def placed(self, problems: Iterable[Problem]) -> tuple[Problem, ...]:
+        """Each once, in the text's order, with a line and a column in place of any span."""
+        found = (p if p.line else self.problem(p.message, (p.span or [0])[0], warning=p.warning) for p in problems)
+        return tuple(sorted(dict.fromkeys(found), key=lambda each: (each.line, each.column)))
+
     def refuse(self, message: str, offset: int) -> FlowError:
         return FlowError(self.problem(message, offset))
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a node came from, and what the user calls the things that the checker's messages may name."""
+    """Where in the text a node came from."""
 
     offset: int
     settings: Mapping[SettingPath, int] = field(default_factory=dict)  # closer offsets, as for ("fields", "mean")
-    names: Mapping[str, str] = field(default_factory=dict)  # a field or "input 2", as the flow has it: as written
 
     def offset_of(self, setting: SettingPath) -> int:
         paths = (setting[:length] for length in range(len(setting), 0, -1))
         return next((self.settings[path] for path in paths if path in self.settings), self.offset)
-
-    def reworded(self, message: str) -> str:
-        return re.sub(r"(?<=`)[^`]+(?=`)|\binput \d+", lambda found: self.names.get(found[0], found[0]), message)
 
 
 class Draft:
@@ -67,7 +73,7 @@ class Draft:
     def __init__(self, text: SourceText, tick: int = 0) -> None:
         self.text = text
         self.nodes: dict[str, Node] = {}
-        self.origins: dict[str, Origin] = {}
+        self._origins: dict[str, Origin] = {}
         self._taken: set[str] = set()
         self._shared: dict[str, Source] = {}
         self._operators: dict[str, Operator] = {}
@@ -82,7 +88,7 @@ class Draft:
         key = repr((operator, sources)) if shared else ""
         if key in self._shared:
             return self._shared[key]
-        name = unused(re.sub(r"\W+|^(?=\d)|^$", "_", stem), self._taken)
+        name = unused(as_name(stem), self._taken)
         source = self.put(name, operator, *sources, at=at)
         if shared:
             self._shared[key] = source
@@ -99,8 +105,10 @@ class Draft:
         try:
             check_node(self._plan, name, node, Surroundings((), self._plan.tick, self._operators))
         except FlowError as error:
-            raise FlowError(*(self._placed(problem, origin) for problem in error.problems)) from None
-        self.nodes[name], self.origins[name], self._operators[name] = node, origin, operator
+            raise FlowError(
+                *(self.text.problem(p.message, origin.offset_of(p.setting)) for p in error.problems)
+            ) from None
+        self.nodes[name], self._origins[name], self._operators[name] = node, origin, operator
         self._taken.add(name)
         return Source(name)
 
@@ -109,9 +117,6 @@ class Draft:
 
     def flow(self, **settings: Any) -> Flow:
         """With no layout yet. The settings are the flow's own, such as `tick`."""
-        places = {name: self.text.line_and_column(origin.offset) for name, origin in self.origins.items()}
+        places = {name: self.text.line_and_column(origin.offset) for name, origin in self._origins.items()}
         lines, columns = ({name: place[part] for name, place in places.items()} for part in (0, 1))
         return Flow(dict(self.nodes), file=self.text.file, lines=lines, columns=columns, **settings)
-
-    def _placed(self, problem: Problem, origin: Origin) -> Problem:
-        return self.text.problem(origin.reworded(problem.message), origin.offset_of(problem.setting))

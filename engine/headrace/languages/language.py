@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from headrace.flow.graph import Flow
+from headrace.languages.scanning import COMMENT, STRING
 from headrace.values.problems import FlowError, Problem, Span
+from headrace.values.types import Schema, Type
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,14 @@ class Suggestion:
     help: str = ""
 
 
+def offer_keywords(words: Iterable[str], detail: str = "") -> list[Suggestion]:
+    return [Suggestion(word, detail, "keyword") for word in words]
+
+
+def offer_fields(owner: str, schema: Schema, type_name: Callable[[Type], str]) -> list[Suggestion]:
+    return [Suggestion(name, f"{type_name(type_)}, of {owner}") for name, type_ in schema.items()]
+
+
 @dataclass(frozen=True)
 class Registering:
     """How the studio's Register dialogs and Show Output buttons write a language."""
@@ -60,7 +70,7 @@ class Language:
     translate: Callable[[str, str], Translation]  # a text and its file's name; it never raises
     suggest: Callable[[str, int], Iterable[Suggestion]]  # a text, and where the word being typed starts
     template: str = ""  # the text of a new document
-    comment: str = r"--[^\n]*|/\*.*?(?:\*/|\Z)"  # regular expressions, which also match one left open
-    string: str = r""""[^"\n]*"?|'[^'\n]*'?"""
+    comment: str = COMMENT  # regular expressions, for highlighting
+    string: str = STRING
     registering: Registering | None = None
     imported: bool = False  # its files are never edited: they become flows, faults and all, to be mended as such

@@ -1,6 +1,6 @@
 """CQL, the continuous query language of Stanford's STREAM."""
 
-from headrace.languages.cql.grammar import COMMENT, KEYWORDS, STRING
+from headrace.languages.cql.grammar import KEYWORDS
 from headrace.languages.cql.registering import REGISTERING
 from headrace.languages.cql.suggestions import UNITS, suggest
 from headrace.languages.cql.translation import translate
@@ -17,4 +17,4 @@ REGISTER QUERY Averages AS
 """
 _WORDS = KEYWORDS | {word.lower() for word in (*TYPES, *UNITS, *(unit[:-1] for unit in UNITS))}
 
-LANGUAGE = Language("CQL", ".cql", _WORDS, translate, suggest, _TEMPLATE, COMMENT, STRING, REGISTERING)
+LANGUAGE = Language("CQL", ".cql", _WORDS, translate, suggest, _TEMPLATE, registering=REGISTERING)

@@ -9,8 +9,6 @@ _WORDS = (
 )
 _BEFORE_A_BRACKET = ("any", "cast", "dstream", "exists", "istream", "rstream", "some")
 KEYWORDS = frozenset((*RESERVED, *_WORDS.split(), *_BEFORE_A_BRACKET))
-COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
-STRING = r""""[^"\n]*"?|'[^'\n]*'?"""
 
 _RULES = r"""
 ?statement: _REGISTER (STREAM | RELATION) NAME "(" column ("," column)* ")" clock -> input

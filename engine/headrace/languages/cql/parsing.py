@@ -1,7 +1,6 @@
 """Text to statements. Each is parsed by itself, so that one fault hides no other."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -9,12 +8,12 @@ from lark import Lark, TextSlice, UnexpectedInput
 
 from headrace.languages.cql.building import Trees
 from headrace.languages.cql.faults import fault
-from headrace.languages.cql.grammar import COMMENT, GRAMMAR, KEYWORDS, RESERVED, STRING
+from headrace.languages.cql.grammar import GRAMMAR, KEYWORDS, RESERVED
 from headrace.languages.cql.tree import InputStatement, Statement, TickStatement, Word
+from headrace.languages.scanning import tokens
 from headrace.values.problems import FlowError, Problem, Span, listed, shorten
 
 MAX_NESTING = 32
-TOKEN = re.compile(rf"(?P<comment>{COMMENT})|(?P<string>{STRING})|\w+|\S", re.DOTALL)
 _TERMINALS = {
     "$END": "`;`",
     "NAME": "a name",
@@ -31,28 +30,6 @@ _CONTINUATIONS |= {"CROSS", "INNER", "LEFT", "RIGHT", "FULL", "JOIN", "LIKE", "P
 @cache
 def _parser() -> Lark:
     return Lark(GRAMMAR, parser="lalr", start="statement", transformer=Trees())
-
-
-def tokens(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
-    """Roughly, and of any text."""
-    return (token for token in TOKEN.finditer(text, start, end) if not token["comment"] or _left_open(token[0]))
-
-
-def _left_open(comment: str) -> bool:
-    return comment.startswith("/*") and not comment[2:].endswith("*/")
-
-
-def statement_spans(text: str) -> Iterator[Span]:
-    """Each from its first word to its `;`, which the last may lack."""
-    start = end = None
-    for token in tokens(text, 0, len(text)):
-        if token[0] != ";":
-            start, end = token.start() if start is None else start, token.end()
-        elif start is not None:
-            yield start, token.end()
-            start = None
-    if start is not None and end:
-        yield start, end
 
 
 def parse_statement(text: str, span: Span, problems: list[Problem]) -> Statement:

@@ -3,8 +3,8 @@
 from itertools import islice
 from textwrap import indent
 
-from headrace.languages.cql.parsing import tokens
 from headrace.languages.language import Declaration, Registering
+from headrace.languages.scanning import tokens
 
 
 def _input(name: str, attributes: str, relation: bool) -> str:

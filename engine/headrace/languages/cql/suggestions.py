@@ -8,10 +8,10 @@ from headrace.expressions.catalogue import catalogue
 from headrace.flow.checking import check_flow
 from headrace.flow.graph import Source
 from headrace.languages.cql.grammar import KEYWORDS
-from headrace.languages.cql.parsing import statement_spans, tokens
 from headrace.languages.cql.translation import translate
 from headrace.languages.cql.types import TYPES, type_name
-from headrace.languages.language import Suggestion
+from headrace.languages.language import Suggestion, offer_fields, offer_keywords
+from headrace.languages.scanning import statement_at, tokens
 from headrace.values.wires import Wire
 
 UNITS = ("MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS")
@@ -25,37 +25,28 @@ def _registered(text: str) -> dict[str, Wire]:
     return {each.name: plan.wire(Source(each.node)) for each in translation.declarations if each.node}
 
 
-def _keywords(words: tuple[str, ...] | list[str], detail: str = "") -> list[Suggestion]:
-    return [Suggestion(word, detail, "keyword") for word in words]
-
-
-def _columns(table: str, wire: Wire) -> list[Suggestion]:
-    return [Suggestion(name, f"{type_name(type_)}, of {table}") for name, type_ in wire.schema.items()]
-
-
 def suggest(text: str, at: int) -> Iterator[Suggestion]:
-    spans = (span for span in statement_spans(text) if span[0] <= at and (at < span[1] or text[span[1] - 1] != ";"))
-    start, end = next(spans, (at, at))
+    start, end = statement_at(text, at)
     tables = _registered(text[:start])
     before = [token[0] for token in tokens(text, start, at)]
     lowered = [word.lower() for word in before]
     words = [token[0] for token in tokens(text, start, max(at, end))]
     if not before:
-        yield from _keywords(("REGISTER", "SELECT", "SET TICK", "ISTREAM", "DSTREAM", "RSTREAM"))
+        yield from offer_keywords(("REGISTER", "SELECT", "SET TICK", "ISTREAM", "DSTREAM", "RSTREAM"))
     elif lowered == ["register"]:
-        yield from _keywords(("STREAM", "RELATION", "QUERY", "VIEW"))
+        yield from offer_keywords(("STREAM", "RELATION", "QUERY", "VIEW"))
     elif lowered[:2] in (["register", "stream"], ["register", "relation"]):
         if len(before) > 4 and before[-2] in "(,":
-            yield from _keywords(list(TYPES), "type")
+            yield from offer_keywords(TYPES, "type")
     elif lowered[0] == "register" and "as" not in lowered:
-        yield from _keywords(("AS",) if len(before) > 2 and before.count("(") == before.count(")") else ())
+        yield from offer_keywords(("AS",) if len(before) > 2 and before.count("(") == before.count(")") else ())
     elif lowered[-1] == "as" and (lowered[0] != "register" or lowered.count("as") > 1):
-        yield from _keywords(list(TYPES) if "cast" in lowered else (), "type")  # otherwise a new name comes next
+        yield from offer_keywords(TYPES if "cast" in lowered else (), "type")  # otherwise a new name comes next
     elif lowered[0] == "set":
-        yield from _keywords(("TICK", *UNITS))
+        yield from offer_keywords(("TICK", *UNITS))
     elif before[-1] == "." and len(before) > 1:
         table = _aliased(before[-2], words, tables)
-        yield from _columns(table, tables[table]) if table in tables else ()
+        yield from offer_fields(table, tables[table].schema, type_name) if table in tables else ()
     else:
         yield from _in_query(before, [word for word in dict.fromkeys(words) if word in tables], tables)
 
@@ -68,13 +59,13 @@ def _aliased(alias: str, words: list[str], tables: dict[str, Wire]) -> str:
 def _in_query(before: list[str], mentioned: list[str], tables: dict[str, Wire]) -> Iterator[Suggestion]:
     in_window = before.count("[") > before.count("]")
     if in_window:
-        yield from _keywords(_WINDOW_WORDS)
+        yield from offer_keywords(_WINDOW_WORDS)
     wants_table = before[-1].lower() in ("from", "join")
     for table in () if wants_table else mentioned or tables:
-        yield from _columns(table, tables[table])
+        yield from offer_fields(table, tables[table].schema, type_name)
     if not in_window:
         yield from (Suggestion(name, f"{wire.kind} ({', '.join(wire.schema)})") for name, wire in tables.items())
     if not in_window and not wants_table:
-        yield from _keywords(sorted(word.upper() for word in KEYWORDS))
+        yield from offer_keywords(sorted(word.upper() for word in KEYWORDS))
         functions = sorted(catalogue(), key=lambda each: not each.aggregate)
         yield from (Suggestion(each.name.upper(), each.signatures[0], "function", each.help) for each in functions)

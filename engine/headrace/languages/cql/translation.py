@@ -7,7 +7,7 @@ from headrace.flow.feeds import Feed
 from headrace.flow.graph import Flow
 from headrace.languages.cql import tree
 from headrace.languages.cql.faults import FollowsFromAnother, fault
-from headrace.languages.cql.parsing import parse_statement, statement_spans
+from headrace.languages.cql.parsing import parse_statement
 from headrace.languages.cql.queries import Queries, check_alike
 from headrace.languages.cql.rows import as_relation
 from headrace.languages.cql.scripts import is_script, parse_script
@@ -15,6 +15,7 @@ from headrace.languages.cql.selection import checked_names
 from headrace.languages.cql.tables import Table
 from headrace.languages.drafting import Draft, Origin, SourceText, unused
 from headrace.languages.language import Declaration, Translation
+from headrace.languages.scanning import statement_spans
 from headrace.operators.input import Input
 from headrace.operators.output import Output
 from headrace.values.problems import FlowError, Problem
@@ -38,8 +39,7 @@ def translate(text: str, file: str = "") -> Translation:
     bound = [each for each in statements if each.kind == "input" and each.name and each.name.text in flow.nodes]
     feeds = {each.name.text: Feed(file=each.file.text, timestamps=True) for each in bound if each.name and each.file}
     flow = replace(flow, feeds=feeds)
-    placed = (source.problem(each.message, each.span[0]) if each.span else each for each in problems)
-    return Translation(flow, tuple(sorted(placed, key=lambda each: (each.line, each.column))), tuple(declarations))
+    return Translation(flow, source.placed(problems), tuple(declarations))
 
 
 def _statements(text: str, problems: list[Problem]) -> list[tree.Statement]:

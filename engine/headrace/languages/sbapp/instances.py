@@ -7,13 +7,14 @@ from functools import cached_property
 
 from headrace.flow.file import MAX_NODES
 from headrace.flow.graph import Source
-from headrace.languages.drafting import unused
+from headrace.languages.drafting import as_name, unused
 from headrace.languages.sbapp.elements import Element
 from headrace.languages.sbapp.project import MAX_NESTING, AppFile, FieldType, Project
 from headrace.operators.operator import MAX_PORTS
 from headrace.values.problems import Problem, shorten
 
 _MOST_WRITTEN = 8_000_000
+_LONGEST_NAME = 200
 _MOST_LOGS = 100  # one after another
 _REFERENCES = ("module-reference", "extension-point")
 _PARTS = ("stream", "output-stream", "box", "data", *_REFERENCES)
@@ -42,14 +43,14 @@ class Conversion:
     def claim(self, wanted: str, element: Element) -> str:
         if len(self.names) + len(self.instances) >= MAX_NODES:
             raise element.refuse(f"with its modules, this needs more than the {MAX_NODES:,} nodes of a flow")
-        self.names.add(name := unused(_plain(wanted), self.names))
+        self.names.add(name := unused(as_name(wanted[-_LONGEST_NAME:]), self.names))
         return name
 
     def schema(self, name: str, fields: Mapping[str, FieldType]) -> str:
         """Its name in the flow. Different modules may use one name for different schemas."""
         texts = {key: each.text for key, each in fields.items()}
         others = {key for key, each in self.schemas.items() if list(each.items()) != list(texts.items())}
-        self.schemas[name := unused(_plain(name), others)] = texts
+        self.schemas[name := unused(as_name(name[-_LONGEST_NAME:]), others)] = texts
         return name
 
     def spend(self, characters: int, element: Element) -> None:
@@ -117,9 +118,7 @@ class Instance:
         body, remark = self.file.body, self.conversion.remark
         for element in body.declared("dynamic-variable", "dynamic-variables"):
             if element["setter-stream"]:
-                self.variables[element["name"]] = self._add(
-                    element
-                )  # first, to be set before its stream's other readers
+                self.variables[element["name"]] = self._add(element)  # first, to be set before any other reader
             else:
                 self.file.defined["constant", element["name"]] = self.file, element
                 remark(element, f"nothing sets the variable `{shorten(element['name'])}`, so it is now a constant")
@@ -195,10 +194,6 @@ class Instance:
 
 def is_log(element: Element) -> bool:
     return element["type"] == "outputadapter" and element.params.get("javaclass", "").endswith(".logger.Log")
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"\W+|^(?=\d)|^$", "_", name[-200:])
 
 
 def by_port(element: Element, tag: str) -> dict[int, str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from headrace.expressions.syntax import quote_name
 from headrace.flow.graph import Source
-from headrace.languages.drafting import unused
+from headrace.languages.drafting import as_name, unused
 from headrace.languages.siddhi.terms import Names, Term, fields_of, names_of
 from headrace.languages.siddhi.tree import Definition, Events, Expression, Word
 from headrace.languages.siddhi.types import type_name
@@ -21,7 +21,7 @@ KINDS = {"current": "inserted", "expired": "deleted", "all": "both"}  # as a flo
 
 
 @dataclass(frozen=True)
-class Feed:
+class Pipe:
     """The rows at one point of a query."""
 
     source: Source
@@ -37,8 +37,8 @@ class Feed:
         return (quote_name(self.key),) if self.key else ()
 
 
-def plain_feed(source: Source, schema: Schema, name: str = "", key: str = "", *, relation: bool = False) -> Feed:
-    return Feed(source, names_of({name: fields_of(schema)}), schema, key, relation)
+def plain_pipe(source: Source, schema: Schema, name: str = "", key: str = "", *, relation: bool = False) -> Pipe:
+    return Pipe(source, names_of({name: fields_of(schema)}), schema, key, relation)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Builder:
         self.tables: dict[str, Definition] = {}
         self.partitioned: Mapping[str, Stream] | None = None  # inside a partition, the streams that it has keys for
         self.words = set(re.findall(r"\w+", text))
-        self.key = self.fresh_field("partition_key")
+        self.key = self.fresh_name("partition_key")
         self.label = ""  # of the query in hand
         self.turn = 0
 
@@ -84,14 +84,14 @@ class Builder:
     def owns(self, source: Source) -> bool:
         return self.nodes[source.node].turn == self.turn
 
-    def fresh_field(self, stem: str) -> str:
-        """A name that no attribute has, nor any other field named this way."""
+    def fresh_name(self, stem: str) -> str:
+        """For a field or a node: one that is nowhere in the text, and has not been given before."""
         self.words.add(name := unused(stem, self.words))
         return name
 
     def add(self, role: str, operator: Operator, *sources: Source, at: Span, table: str = "") -> Source:
         """A node named after the query and its role in it. One that uses a table says which."""
-        name = self.fresh_field(re.sub(r"\W+|^(?=\d)", "_", self.label + role))
+        name = self.fresh_name(as_name(self.label + role))
         return self.put(name, operator, *sources, at=at, table=table)
 
     def put(self, name: str, operator: Operator, *sources: Source, at: Span, table: str = "") -> Source:
@@ -99,8 +99,8 @@ class Builder:
         self.nodes[name] = Planned(operator, list(sources), at, self.turn, table)
         return Source(name)
 
-    def then(self, feed: Feed, role: str, operator: Operator, at: Span, table: str = "") -> Feed:
-        return replace(feed, source=self.add(role, operator, feed.source, at=at, table=table))
+    def then(self, pipe: Pipe, role: str, operator: Operator, at: Span, table: str = "") -> Pipe:
+        return replace(pipe, source=self.add(role, operator, pipe.source, at=at, table=table))
 
     def stream(self, name: Word, *, shared: bool = False) -> Stream:
         """Inside a partition it has a key, unless it is a named window and may be `shared` among the keys."""
@@ -114,18 +114,18 @@ class Builder:
             raise refuse(cause, span=name.at)
         return stream
 
-    def read(self, name: Word, alias: str = "") -> Feed:
+    def read(self, name: Word, alias: str = "") -> Pipe:
         stream = self.stream(name)
-        feed = plain_feed(stream.source, stream.schema, alias or name.text, stream.key, relation=stream.relation)
+        pipe = plain_pipe(stream.source, stream.schema, alias or name.text, stream.key, relation=stream.relation)
         if stream.relation and stream.events != "all":
-            return self.then(feed, "Events", ToStream(rows=KINDS[stream.events], keep_signs=True), name.at)
-        return feed
+            return self.then(pipe, "Events", ToStream(rows=KINDS[stream.events], keep_signs=True), name.at)
+        return pipe
 
-    def only(self, feed: Feed, events: Events, at: Span) -> Feed:
+    def only(self, pipe: Pipe, events: Events, at: Span) -> Pipe:
         """A relation's rows of that kind, as a stream."""
-        if not feed.relation:
-            return feed
-        return replace(self.then(feed, "Events", ToStream(rows=KINDS[events]), at), relation=False)
+        if not pipe.relation:
+            return pipe
+        return replace(self.then(pipe, "Events", ToStream(rows=KINDS[events]), at), relation=False)
 
     def flows_into(self, upstream: str, downstream: str) -> bool:
         return upstream in reachable([downstream], lambda name: (source.node for source in self.nodes[name].sources))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from headrace.flow.graph import Source
 from headrace.languages.siddhi import tables
-from headrace.languages.siddhi.builder import Builder, Stream, amount, plain_feed, schema_of
+from headrace.languages.siddhi.builder import Builder, Stream, amount, plain_pipe, schema_of
 from headrace.languages.siddhi.tree import Annotation, Definition, Trigger
 from headrace.languages.siddhi.windows import windowed
 from headrace.operators.input import Input
@@ -40,8 +40,8 @@ def define(builder: Builder, definition: Definition | Trigger) -> None:
         inlet = builder.add("Rows", Union(), entrance, at=at)
         stream = Stream(schema, inlet, inlet.node)
         if definition.window:
-            feed = windowed(builder, plain_feed(inlet, schema, name), definition.window)
-            stream = replace(stream, source=feed.source, window=True, relation=feed.relation, events=definition.events)
+            pipe = windowed(builder, plain_pipe(inlet, schema, name), definition.window)
+            stream = replace(stream, source=pipe.source, window=True, relation=pipe.relation, events=definition.events)
         builder.streams[name] = stream
 
 

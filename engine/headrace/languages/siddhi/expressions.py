@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from headrace.languages.siddhi.functions import AGGREGATORS, function_call
 from headrace.languages.siddhi.terms import Binding, Names, Term, applied, constant, described, infix
-from headrace.languages.siddhi.tree import Attribute, Call, Constant, Expression, InTable, walk
+from headrace.languages.siddhi.tree import Attribute, Call, Constant, Expression, InTable, Query, walk
 from headrace.values.problems import FlowError, refuse
 from headrace.values.types import BOOL, DOUBLE, FLOAT, INT, LONG, STRING, Type
 
@@ -26,6 +26,10 @@ def condition(names: Names, *expressions: Expression, aggregated: Names | None =
 def aggregators_in(*expressions: Expression | None) -> list[Call]:
     calls = (part for part in walk(*expressions) if isinstance(part, Call))
     return [call for call in calls if not call.operator and call.name in AGGREGATORS]
+
+
+def aggregates(query: Query) -> bool:
+    return bool(aggregators_in(*query.selection.inputs, query.selection.having))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from headrace.languages.siddhi import tables
-from headrace.languages.siddhi.builder import Builder, Feed
+from headrace.languages.siddhi.builder import Builder, Pipe
 from headrace.languages.siddhi.expressions import condition, value
 from headrace.languages.siddhi.terms import Term
 from headrace.languages.siddhi.tree import LOG, Call, Constant, Expression, Side, walk
@@ -18,24 +18,24 @@ from headrace.values.types import LONG
 _CLOCK_READINGS = ("eventTimestamp", "currentTimeMillis")
 
 
-def side_feed(builder: Builder, side: Side, feed: Feed | None = None, aggregated: Sequence[Expression] = ()) -> Feed:
-    """`feed` stands in for the stream, where the caller has read that already."""
-    feed = filtered(builder, feed or builder.read(side.stream, side.alias), side.filters)
+def side_pipe(builder: Builder, side: Side, pipe: Pipe | None = None, aggregated: Sequence[Expression] = ()) -> Pipe:
+    """`pipe` stands in for the stream, where the caller has read that already."""
+    pipe = filtered(builder, pipe or builder.read(side.stream, side.alias), side.filters)
     if side.window and builder.streams[side.stream.text].window:
         raise refuse(f"`{side.stream.text}` is a window already, and cannot have another", span=side.window.at)
     if side.window:
-        feed = windowed(builder, _stamped(builder, feed, aggregated), side.window)
-    return filtered(builder, feed, side.later_filters)
+        pipe = windowed(builder, _stamped(builder, pipe, aggregated), side.window)
+    return filtered(builder, pipe, side.later_filters)
 
 
-def _stamped(builder: Builder, feed: Feed, aggregated: Sequence[Expression]) -> Feed:
+def _stamped(builder: Builder, pipe: Pipe, aggregated: Sequence[Expression]) -> Pipe:
     """An aggregator must take back the very value that it was given, however the clock has moved."""
     calls = (part for part in walk(*aggregated) if isinstance(part, Call) and part.name in _CLOCK_READINGS)
-    if not (names := {call: builder.fresh_field("entered") for call in calls}):
-        return feed
-    stamp = Map(fields={name: value(call, feed.names).text for call, name in names.items()})
-    feed = builder.then(feed, "Stamp", stamp, aggregated[0].at)
-    return replace(feed, on_entry={call: Term(name, LONG) for call, name in names.items()})
+    if not (names := {call: builder.fresh_name("entered") for call in calls}):
+        return pipe
+    stamp = Map(fields={name: value(call, pipe.names).text for call, name in names.items()})
+    pipe = builder.then(pipe, "Stamp", stamp, aggregated[0].at)
+    return replace(pipe, on_entry={call: Term(name, LONG) for call, name in names.items()})
 
 
 def _log_message(call: Call) -> str:
@@ -46,15 +46,15 @@ def _log_message(call: Call) -> str:
     return " ".join(each for each in given if isinstance(each, str))
 
 
-def filtered(builder: Builder, feed: Feed, tests: Sequence[Expression]) -> Feed:
+def filtered(builder: Builder, pipe: Pipe, tests: Sequence[Expression]) -> Pipe:
     for place, test in enumerate(tests):
         if isinstance(test, Call) and test.name == LOG:
-            if feed.relation:
+            if pipe.relation:
                 raise refuse("`#log` is not supported on a named window", span=test.at)
-            feed = filtered(builder, feed, tests[:place])
-            builder.add("Log", Log(prefix=_log_message(test)), feed.source, at=test.at)
-            return filtered(builder, feed, tests[place + 1 :])
+            pipe = filtered(builder, pipe, tests[:place])
+            builder.add("Log", Log(prefix=_log_message(test)), pipe.source, at=test.at)
+            return filtered(builder, pipe, tests[place + 1 :])
     if not tests:
-        return feed
-    feed = tables.with_lookups(builder, feed, tests)
-    return builder.then(feed, "Filter", Filter(predicates=(condition(feed.names, *tests),)), tests[0].at)
+        return pipe
+    pipe = tables.with_lookups(builder, pipe, tests)
+    return builder.then(pipe, "Filter", Filter(predicates=(condition(pipe.names, *tests),)), tests[0].at)

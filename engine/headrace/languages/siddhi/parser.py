@@ -85,8 +85,7 @@ def _annotation(tokens: Tokens) -> Annotation:
         with tokens.nested():
             parts = tokens.several(lambda: _annotation(tokens) if tokens.sees("@") else _element(tokens))
         tokens.expect(")")
-    nested = tuple(part for part in parts if isinstance(part, Annotation))
-    return Annotation(name, tuple(part for part in parts if isinstance(part, tuple)), nested, at=tokens.since(start))
+    return Annotation(name, tuple(part for part in parts if isinstance(part, tuple)), at=tokens.since(start))
 
 
 def _element(tokens: Tokens) -> tuple[str, str]:

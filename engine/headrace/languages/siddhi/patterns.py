@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from headrace.expressions.syntax import quote_name
 from headrace.languages.drafting import unused
-from headrace.languages.siddhi.builder import Builder, Feed, amount
+from headrace.languages.siddhi.builder import Builder, Pipe, amount
 from headrace.languages.siddhi.expressions import condition
 from headrace.languages.siddhi.tables import with_lookups
 from headrace.languages.siddhi.terms import Names, Term
@@ -20,7 +20,7 @@ from headrace.values.types import BOOL
 _RESERVED = ("and", "as", "every", "for", "not", "or", "then", "input", "input1")
 
 
-def pattern_feed(builder: Builder, query: Query, pattern: Pattern) -> Feed:
+def pattern_pipe(builder: Builder, query: Query, pattern: Pattern) -> Pipe:
     """The matches, each a step of its own. Inside a partition they carry the field `builder.key`."""
     steps = _Steps(builder, list(_steps_in(pattern.elements)))
     conditions = {steps.labels[number]: text for number in steps.numbers if (text := steps.condition(number))}
@@ -30,20 +30,20 @@ def pattern_feed(builder: Builder, query: Query, pattern: Pattern) -> Feed:
     terms: dict[str, Term] = {}
     for term in (*map(steps.find, wanted), *(term for _, term in starred)):
         if term.text not in terms:
-            fields[name := builder.fresh_field(re.sub(r"\W+", "_", term.text))] = term.text
+            fields[name := builder.fresh_name(re.sub(r"\W+", "_", term.text))] = term.text
             terms[term.text] = Term(quote_name(name), term.type)
-    feeds = steps.feeds()
+    pipes = steps.pipes()
     operator = operators.Pattern(
         template=" -> ".join(map(steps.template, pattern.elements)),
         conditions=conditions,
         match="consecutive" if pattern.sequence else "next",
-        partition_by=feeds[0].keys,
+        partition_by=pipes[0].keys,
         within="" if pattern.within is None else amount(pattern.within),
-        fields=fields | {key: quote_name(key) for key in [feeds[0].key] if key} or {"matched": "true"},
+        fields=fields | {key: quote_name(key) for key in [pipes[0].key] if key} or {"matched": "true"},
     )
-    source = builder.add("Pattern", operator, *(feed.source for feed in feeds), at=pattern.at)
+    source = builder.add("Pattern", operator, *(pipe.source for pipe in pipes), at=pattern.at)
     everything = tuple((name, terms[term.text]) for name, term in starred)
-    return Feed(source, Names(lambda attribute: terms[steps.find(attribute).text], everything), key=feeds[0].key)
+    return Pipe(source, Names(lambda attribute: terms[steps.find(attribute).text], everything), key=pipes[0].key)
 
 
 def _steps_in(elements: Sequence[Element]) -> Iterator[Step]:
@@ -61,7 +61,7 @@ class _Steps:
 
     def __init__(self, builder: Builder, steps: Sequence[Step]) -> None:
         self._builder, self._steps, self.numbers = builder, steps, range(len(steps))
-        self._feeds: dict[str, Feed] = {}
+        self._pipes: dict[str, Pipe] = {}
         self._presence: dict[str, str] = {}  # of a stream: a field that is never null, for `e1 is null`
         self.labels: list[str] = []
         for number, step in enumerate(steps):
@@ -70,11 +70,11 @@ class _Steps:
             # With no `_` in any label, none can be taken for a place within another step.
             plain = step.alias.isalnum() and step.alias.isidentifier() and step.alias.lower() not in _RESERVED
             self.labels.append(step.alias if plain else unused("step", [*self.labels, *(s.alias for s in steps)]))
-            if step.stream.text not in self._feeds:
-                self._feeds[step.stream.text] = builder.only(builder.read(step.stream), "current", step.at)
+            if step.stream.text not in self._pipes:
+                self._pipes[step.stream.text] = builder.only(builder.read(step.stream), "current", step.at)
 
-    def feeds(self) -> list[Feed]:
-        marked = dict(self._feeds)
+    def pipes(self) -> list[Pipe]:
+        marked = dict(self._pipes)
         for stream, field in self._presence.items():
             marked[stream] = self._builder.then(marked[stream], "Mark", Map(fields={field: "true"}), self._steps[0].at)
         return list(marked.values())
@@ -94,26 +94,26 @@ class _Steps:
         count = (
             "" if least == most == 1 else f"<{least}>" if least == most else f"<{least}:{'' if most is None else most}>"
         )
-        return f"input{list(self._feeds).index(element.stream.text) + 1} as {label}{count}"
+        return f"input{list(self._pipes).index(element.stream.text) + 1} as {label}{count}"
 
     def condition(self, number: int) -> str:
         step = self._steps[number]
-        feed = self._feeds[step.stream.text]
+        pipe = self._pipes[step.stream.text]
 
         def before_matching(attribute: Attribute) -> Term:
             if attribute.index is not None or attribute.stream not in ("", step.alias, step.stream.text):
                 raise refuse("a test with `in` that names another step is not supported", span=attribute.at)
-            return feed.names.find(replace(attribute, stream=""))
+            return pipe.names.find(replace(attribute, stream=""))
 
-        looked_up = with_lookups(self._builder, replace(feed, names=Names(before_matching)), step.filters)
-        self._feeds[step.stream.text] = replace(feed, source=looked_up.source)
+        looked_up = with_lookups(self._builder, replace(pipe, names=Names(before_matching)), step.filters)
+        self._pipes[step.stream.text] = replace(pipe, source=looked_up.source)
         return condition(replace(looked_up.names, find=lambda attribute: self.find(attribute, number)), *step.filters)
 
     def every_attribute(self) -> list[tuple[str, Term]]:
         return [
             (name, self._field(number, name, 0 if step.count else None))
             for number, step in enumerate(self._steps)
-            for name in self._feeds[step.stream.text].schema
+            for name in self._pipes[step.stream.text].schema
         ]
 
     def find(self, attribute: Attribute, own: int | None = None) -> Term:
@@ -126,9 +126,9 @@ class _Steps:
         if not attribute.name:
             stream = step.stream.text
             if stream not in self._presence:
-                self._presence[stream] = self._builder.fresh_field("present")
+                self._presence[stream] = self._builder.fresh_name("present")
             return Term(f"{self._pick(number, index)}.{self._presence[stream]}", BOOL)
-        if attribute.name not in (schema := self._feeds[step.stream.text].schema):
+        if attribute.name not in (schema := self._pipes[step.stream.text].schema):
             raise refuse(unknown("attribute", attribute.name, schema), span=attribute.at)
         if index is None and own is None and step.count and step.count[1] != 1:
             label = step.alias or step.stream.text
@@ -144,12 +144,12 @@ class _Steps:
         return quote_name(self.labels[number] if index is None else pick_name(self.labels[number], index))
 
     def _field(self, number: int, name: str, index: int | None) -> Term:
-        schema = self._feeds[self._steps[number].stream.text].schema
+        schema = self._pipes[self._steps[number].stream.text].schema
         return Term(f"{self._pick(number, index)}.{quote_name(name)}", schema[name])
 
     def _holders(self, name: str, own: int | None) -> list[int]:
         searched = self.numbers if own is None else [own]
-        return [number for number in searched if name in self._feeds[self._steps[number].stream.text].schema]
+        return [number for number in searched if name in self._pipes[self._steps[number].stream.text].schema]
 
     def _step_of(self, attribute: Attribute, own: int | None) -> int:
         names = [step.alias or step.stream.text for step in self._steps]
@@ -162,6 +162,6 @@ class _Steps:
             choices = " or ".join(f"{names[number]}.{attribute.name}" for number in holders)
             raise refuse(f"`{attribute.name}` is ambiguous: write {choices}", span=attribute.at)
         if not holders:
-            known = (name for feed in self._feeds.values() for name in feed.schema)
+            known = (name for pipe in self._pipes.values() for name in pipe.schema)
             raise refuse(unknown("attribute", attribute.name, known), span=attribute.at)
         return holders[0]

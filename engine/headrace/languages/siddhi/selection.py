@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from headrace.expressions.syntax import quote_name
 from headrace.languages.siddhi import tables
-from headrace.languages.siddhi.builder import KINDS, Builder, Feed, amount, plain_feed
-from headrace.languages.siddhi.expressions import aggregators_in, condition, value
+from headrace.languages.siddhi.builder import KINDS, Builder, Pipe, amount, plain_pipe
+from headrace.languages.siddhi.expressions import aggregates, condition, value
 from headrace.languages.siddhi.inputs import filtered
 from headrace.languages.siddhi.terms import Names, Term, applied, fields_of, names_of
 from headrace.languages.siddhi.tree import Call, Events, Expression, InTable, Item, Query, Rate, Side, walk
@@ -22,33 +22,29 @@ from headrace.operators.top import Top
 from headrace.values.problems import refuse
 
 
-def aggregates(query: Query) -> bool:
-    return bool(aggregators_in(*query.selection.inputs, query.selection.having))
-
-
 def events_wanted(query: Query) -> Events:
     """A snapshot has to see rows leave."""
     return "all" if query.rate and query.rate.rows == "snapshot" else query.action.events
 
 
-def selected(builder: Builder, feed: Feed, query: Query) -> Feed:
+def selected(builder: Builder, pipe: Pipe, query: Query) -> Pipe:
     """The query's output, as a stream. It keeps the partition's key only on its way to an inner stream."""
-    return _Select(builder, query, tables.with_lookups(builder, feed, query.selection.inputs)).translated()
+    return _Select(builder, query, tables.with_lookups(builder, pipe, query.selection.inputs)).translated()
 
 
 @dataclass
 class _Select:
     builder: Builder
     query: Query
-    feed: Feed
+    pipe: Pipe
     hidden: dict[str, str] = field(default_factory=dict)  # fields that only the steps after `select` need
 
-    def translated(self) -> Feed:
-        query, rate, key = self.query, self.query.rate, self.feed.key
+    def translated(self) -> Pipe:
+        query, rate, key = self.query, self.query.rate, self.pipe.key
         snapshot = rate is not None and rate.rows == "snapshot"
         if snapshot and query.action.events == "expired":
             raise refuse("a snapshot has no expired events", span=query.action.at)
-        contents = snapshot and self.feed.relation
+        contents = snapshot and self.pipe.relation
         keeps_key = key if query.action.target.text.startswith("#") else ""
         if keeps_key or (key and rate and not contents):
             self.hidden[key] = key
@@ -62,24 +58,24 @@ class _Select:
         self._order()
         if rate and not contents:
             self._limit_rate(rate, groups)
-        kept = (*self.feed.schema, *filter(None, [keeps_key]))
-        if self.hidden.keys() - kept or self.feed.names.known:
+        kept = (*self.pipe.schema, *filter(None, [keeps_key]))
+        if self.hidden.keys() - kept or self.pipe.names.known:
             self._then("Fields", Map(keep=kept), query)
-        return plain_feed(self.feed.source, self.feed.schema, key=keeps_key)
+        return plain_pipe(self.pipe.source, self.pipe.schema, key=keeps_key)
 
     def _then(self, role: str, operator: Operator, part: Query | Rate) -> None:
-        self.feed = self.builder.then(self.feed, role, operator, part.at)
+        self.pipe = self.builder.then(self.pipe, role, operator, part.at)
 
     def _rate_groups(self) -> tuple[str, ...]:
         """The `group by` attributes, which need not be selected."""
-        texts = [self.feed.names.find(each).text for each in self.query.selection.group_by]
-        names = tuple(self.builder.fresh_field("group_key") for _ in texts)
+        texts = [self.pipe.names.find(each).text for each in self.query.selection.group_by]
+        names = tuple(self.builder.fresh_name("group_key") for _ in texts)
         self.hidden |= zip(names, texts, strict=True)
         return names
 
     def _outputs(self, bare: Names) -> dict[str, Term]:
         items, outputs = self.query.selection.items, {}
-        aggregated = replace(self.feed.names, known={**self.feed.names.known, **self.feed.on_entry})
+        aggregated = replace(self.pipe.names, known={**self.pipe.names.known, **self.pipe.on_entry})
         named = [(item.name, value(self._untouched(item), bare, aggregated), item.at) for item in items]
         for name, term, at in named or [(name, term, self.query.input.at) for name, term in bare.everything]:
             if name in outputs:
@@ -92,13 +88,13 @@ class _Select:
         expression, target = item.expression, self.query.action.target.text
         known = target in self.builder.streams or target in self.builder.tables
         if isinstance(expression, Call) and expression.name == "cast" and not known:
-            value(expression, self.feed.names, self.feed.names)
-            if value(expression.arguments[0], self.feed.names, self.feed.names).type != OBJECT:
+            value(expression, self.pipe.names, self.pipe.names)
+            if value(expression.arguments[0], self.pipe.names, self.pipe.names).type != OBJECT:
                 return expression.arguments[0]
         return expression
 
     def _now_holds(self, outputs: Mapping[str, Term]) -> None:
-        self.feed = plain_feed(self.feed.source, {name: term.type for name, term in outputs.items()}, key=self.feed.key)
+        self.pipe = plain_pipe(self.pipe.source, {name: term.type for name, term in outputs.items()}, key=self.pipe.key)
 
     def _fields(self, outputs: Mapping[str, Term]) -> dict[str, str]:
         return {name: term.text for name, term in outputs.items()} | self.hidden
@@ -106,32 +102,32 @@ class _Select:
     @property
     def _sorts_runs(self) -> bool:
         """Expired and current rows are sorted apart, so they keep their signs until then."""
-        return self.feed.relation and self.query.action.events == "all" and bool(self.query.selection.order_by)
+        return self.pipe.relation and self.query.action.events == "all" and bool(self.query.selection.order_by)
 
     def _project(self, *, contents: bool) -> None:
-        query, feed = self.query, self.feed
-        outputs = self._outputs(feed.names)
-        if not feed.relation and query.action.events == "expired":
+        query, pipe = self.query, self.pipe
+        outputs = self._outputs(pipe.names)
+        if not pipe.relation and query.action.events == "expired":
             self._then("NeverExpires", Filter(predicates=("false",)), query)
-        elif feed.relation and not contents:
+        elif pipe.relation and not contents:
             self._then("Events", ToStream(rows=KINDS[query.action.events], keep_signs=self._sorts_runs), query)
         fields = self._fields(outputs)
         kept = tuple(takewhile(lambda name: fields[name] == quote_name(name), fields))
-        as_it_is = isinstance(query.input, Side) and kept == tuple(fields) == tuple(feed.schema)
-        if not as_it_is or feed.key or feed.names.known or not self.builder.owns(self.feed.source):
+        as_it_is = isinstance(query.input, Side) and kept == tuple(fields) == tuple(pipe.schema)
+        if not as_it_is or pipe.key or pipe.names.known or not self.builder.owns(self.pipe.source):
             computed = {name: text for name, text in fields.items() if name not in kept}
             self._then("Select", Map(keep=kept or "none", fields=computed), query)
         self._now_holds(outputs)
-        self.feed = filtered(self.builder, self.feed, [*filter(None, [query.selection.having])])
+        self.pipe = filtered(self.builder, self.pipe, [*filter(None, [query.selection.having])])
 
     def _aggregate(self, *, contents: bool) -> None:
-        query, names, having = self.query, self.feed.names, self.query.selection.having
+        query, names, having = self.query, self.pipe.names, self.query.selection.having
         outputs = self._outputs(_latest(names) if contents else names)
         fields = self._fields(outputs)
         if contents:
             fields |= {name: f"lastval({text})" for name, text in self.hidden.items()}
-        keys = [*(self.feed.keys if contents else ()), *(names.find(each).text for each in query.selection.group_by)]
-        groups = {text if text.isidentifier() else self.builder.fresh_field("group_key"): text for text in keys}
+        keys = [*(self.pipe.keys if contents else ()), *(names.find(each).text for each in query.selection.group_by)]
+        groups = {text if text.isidentifier() else self.builder.fresh_name("group_key"): text for text in keys}
         shown = list(fields.items())[: len(groups)] == list(groups.items())
         looks_up = any(isinstance(part, InTable) for part in walk(having))
         visible = names_of({"": fields_of({name: term.type for name, term in outputs.items()})})
@@ -143,15 +139,15 @@ class _Select:
         )
         if not contents:
             emits = KINDS[query.action.events]
-            operator = replace(operator, emits=emits, keep_signs=self._sorts_runs, partition_by=self.feed.keys)
+            operator = replace(operator, emits=emits, keep_signs=self._sorts_runs, partition_by=self.pipe.keys)
         self._then("Select", operator, query)
         self._now_holds(outputs)
-        self.feed = filtered(self.builder, self.feed, [having] if having and looks_up else [])
+        self.pipe = filtered(self.builder, self.pipe, [having] if having and looks_up else [])
 
     def _order(self) -> None:
         selection, order = self.query.selection, dict[str, str]()
         for attribute, descending in selection.order_by:
-            self.feed.names.find(attribute)
+            self.pipe.names.find(attribute)
             order.setdefault(attribute.name, "desc" if descending else "asc")
         if order or selection.limit is not None or selection.offset:
             limit = "" if selection.limit is None else str(selection.limit)
@@ -163,7 +159,7 @@ class _Select:
             by="rows" if rate.counted else "time",
             every=str(rate.every) if rate.counted else amount(rate.every),
             group_by=groups,
-            partition_by=self.feed.keys,
+            partition_by=self.pipe.keys,
         )
         self._then("Rate", operator, rate)
 

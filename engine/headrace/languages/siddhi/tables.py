@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from headrace.expressions.syntax import names_in, parse_expression, quote_name
-from headrace.languages.siddhi.builder import Builder, Feed, check_same, schema_of
-from headrace.languages.siddhi.expressions import aggregators_in, condition, value
+from headrace.languages.siddhi.builder import Builder, Pipe, check_same, schema_of
+from headrace.languages.siddhi.expressions import aggregates, condition, value
 from headrace.languages.siddhi.terms import Names, Term, fields_of, names_of
 from headrace.languages.siddhi.tree import Action, Attribute, Definition, Expression, InTable, Join, Query, Word, walk
 from headrace.operators import query as operators
@@ -32,8 +32,8 @@ def define_table(builder: Builder, definition: Definition) -> None:
     builder.put(definition.name.text, table, at=definition.at)
 
 
-def table_join(builder: Builder, query: Query, join: Join, feed: Feed) -> Feed:
-    """`feed` is the side that is not a table, after its filters and window."""
+def table_join(builder: Builder, query: Query, join: Join, pipe: Pipe) -> Pipe:
+    """`pipe` is the side that is not a table, after its filters and window."""
     on_right = join.right.stream.text in builder.tables
     own, other = (join.left, join.right) if on_right else (join.right, join.left)
     table, schema = other.stream.text, _schema(builder, other.stream)
@@ -44,48 +44,46 @@ def table_join(builder: Builder, query: Query, join: Join, feed: Feed) -> Feed:
         sides = [(own.name, of_stream), (other.name, of_table)]
         return names_of(dict(sides if on_right else sides[::-1]))
 
-    feed = with_lookups(builder, feed, [join.on] if join.on else [])
-    given, row = dict(feed.names.everything), fields_of(schema, "current")
+    pipe = with_lookups(builder, pipe, [join.on] if join.on else [])
+    given, row = dict(pipe.names.everything), fields_of(schema, "current")
     names = pair({name: _of_input(term) for name, term in given.items()}, row)
     tests = [condition(names_of({other.name: row}), *other.filters, *other.later_filters)]
-    tests.append(condition(replace(names, known=_known_of_input(feed)), *filter(None, [join.on])))
-    copies = {name: builder.fresh_field(f"{other.name}_{name}") for name in schema}
+    tests.append(condition(replace(names, known=_known_of_input(pipe)), *filter(None, [join.on])))
+    copies = {name: builder.fresh_name(f"{other.name}_{name}") for name in schema}
     # Without a window, an event leaves as soon as it has come. Only aggregates and expired events show that.
-    leaves_at_once = query.action.events != "current" or bool(
-        aggregators_in(*query.selection.inputs, query.selection.having)
-    )
+    leaves_at_once = query.action.events != "current" or aggregates(query)
     read = operators.Query(
         table=table,
         where=" and ".join(f"({test})" for test in tests) if all(tests) else "".join(tests),
         fields={copies[name]: term.text for name, term in row.items()},
         no_match="nulls" if join.kind in ("full", "left" if on_right else "right") else "nothing",
-        steps="momentary" if leaves_at_once and not feed.relation else "own",
+        steps="momentary" if leaves_at_once and not pipe.relation else "own",
     )
     found = {name: Term(quote_name(copies[name]), type_) for name, type_ in schema.items()}
-    feed = builder.then(feed, "Lookup", read, join.at, table)
-    return replace(feed, names=pair(given, found), schema={}, relation=feed.relation or leaves_at_once)
+    pipe = builder.then(pipe, "Lookup", read, join.at, table)
+    return replace(pipe, names=pair(given, found), schema={}, relation=pipe.relation or leaves_at_once)
 
 
-def with_lookups(builder: Builder, feed: Feed, expressions: Sequence[Expression]) -> Feed:
+def with_lookups(builder: Builder, pipe: Pipe, expressions: Sequence[Expression]) -> Pipe:
     """The same rows, whose `names.known` has a term for each `... in T` within the expressions."""
     for part in reversed(list(walk(*expressions))):  # the innermost first
-        if isinstance(part, InTable) and part not in feed.names.known:
-            table, flag = part.table.text, builder.fresh_field(f"in_{part.table.text}")
-            where = condition(_beside_table(builder, feed, part.table), part.condition)
+        if isinstance(part, InTable) and part not in pipe.names.known:
+            table, flag = part.table.text, builder.fresh_name(f"in_{part.table.text}")
+            where = condition(_beside_table(builder, pipe, part.table), part.condition)
             read = operators.Query(table=table, where=where, limit="1", fields={flag: "count() > 0"})
-            known = {**feed.names.known, part: Term(quote_name(flag), BOOL, never_null=True)}
-            feed = replace(builder.then(feed, "Lookup", read, part.at, table), names=replace(feed.names, known=known))
-    return feed
+            known = {**pipe.names.known, part: Term(quote_name(flag), BOOL, never_null=True)}
+            pipe = replace(builder.then(pipe, "Lookup", read, part.at, table), names=replace(pipe.names, known=known))
+    return pipe
 
 
-def write_table(builder: Builder, feed: Feed, action: Action) -> None:
-    """`feed` is a stream of the query's output, of the kinds that the action asks for."""
+def write_table(builder: Builder, pipe: Pipe, action: Action) -> None:
+    """`pipe` is a stream of the query's output, of the kinds that the action asks for."""
     target, schema = action.target, _schema(builder, action.target)
-    given = {name: term.type for name, term in feed.names.everything}
+    given = {name: term.type for name, term in pipe.names.everything}
     if action.verb == "insert":
         check_same(target, schema, given)
-    feed = with_lookups(builder, feed, [*filter(None, [action.on]), *(each for _, each in action.assignments)])
-    names = _beside_table(builder, feed, target)
+    pipe = with_lookups(builder, pipe, [*filter(None, [action.on]), *(each for _, each in action.assignments)])
+    names = _beside_table(builder, pipe, target)
     write = operators.Query(
         table=target.text,
         operation=action.verb.split()[0],
@@ -93,7 +91,7 @@ def write_table(builder: Builder, feed: Feed, action: Action) -> None:
         if_missing="insert" if action.verb == "update or insert" else "ignore",
         changes=dict(_change(target, schema, names, *assignment) for assignment in action.assignments),
     )
-    builder.then(feed, write.operation.title(), write, action.at, target.text)
+    builder.then(pipe, write.operation.title(), write, action.at, target.text)
 
 
 def _change(table: Word, schema: Schema, names: Names, attribute: Attribute, new: Expression) -> tuple[str, str]:
@@ -110,7 +108,7 @@ def _schema(builder: Builder, table: Word) -> Schema:
     return schema_of(builder.tables[table.text])
 
 
-def _beside_table(builder: Builder, feed: Feed, table: Word) -> Names:
+def _beside_table(builder: Builder, pipe: Pipe, table: Word) -> Names:
     """A bare name is the event's, or failing that the table's."""
     row = fields_of(_schema(builder, table), "current")
 
@@ -118,17 +116,17 @@ def _beside_table(builder: Builder, feed: Feed, table: Word) -> Names:
         if attribute.stream == table.text:
             return names_of({table.text: row}).find(attribute)
         try:
-            return _of_input(feed.names.find(attribute))
+            return _of_input(pipe.names.find(attribute))
         except FlowError:
             if attribute.stream or attribute.name not in row:
                 raise
             return row[attribute.name]
 
-    return Names(find, known=_known_of_input(feed))
+    return Names(find, known=_known_of_input(pipe))
 
 
-def _known_of_input(feed: Feed) -> dict[Expression, Term]:
-    return {part: _of_input(term) for part, term in feed.names.known.items()}
+def _known_of_input(pipe: Pipe) -> dict[Expression, Term]:
+    return {part: _of_input(term) for part, term in pipe.names.known.items()}
 
 
 def _of_input(term: Term) -> Term:

@@ -87,8 +87,8 @@ class Names:
     known: Mapping[Expression, Term] = field(default_factory=dict)  # parts computed beforehand, such as `x in T`
 
 
-def names_of(sides: Mapping[str, Mapping[str, Term]], bare: str | None = None) -> Names:
-    """Attributes by their stream's name. A bare one is of the side `bare`, or else of the only side that has it."""
+def names_of(sides: Mapping[str, Mapping[str, Term]]) -> Names:
+    """Attributes by their stream's name. A bare one is of the only side that has it."""
 
     def find(attribute: Attribute) -> Term:
         name, stream = attribute.name, attribute.stream
@@ -96,7 +96,7 @@ def names_of(sides: Mapping[str, Mapping[str, Term]], bare: str | None = None) -
             raise refuse(f"`{stream}[...]` picks an event of a pattern, and there is none here", span=attribute.at)
         if stream and stream not in sides:
             raise refuse(unknown("stream", stream, filter(None, sides)), span=attribute.at)
-        searched = [stream] if stream else list(sides) if bare is None else [bare]
+        searched = [stream] if stream else list(sides)
         holders = [side for side in searched if name in sides[side]]
         if len(holders) > 1:
             choices = " or ".join(f"{side}.{name}" for side in holders)

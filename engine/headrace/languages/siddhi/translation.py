@@ -13,7 +13,7 @@ from headrace.languages.siddhi.parser import parse
 from headrace.languages.siddhi.queries import add_query, inside
 from headrace.languages.siddhi.tree import Annotation, App, Definition, Partition, Query, Word
 from headrace.languages.siddhi.wiring import add_splits, drop_lone_unions, in_order
-from headrace.values.problems import FlowError, Problem
+from headrace.values.problems import FlowError
 
 
 def translate(text: str, file: str = "") -> Translation:
@@ -24,7 +24,7 @@ def translate(text: str, file: str = "") -> Translation:
     drop_lone_unions(builder)
     add_splits(builder)
     source_text = SourceText(text, file)
-    draft, problems = Draft(source_text), [_placed(each, source_text) for each in statements.problems]
+    draft, problems = Draft(source_text), statements.problems
     for name in in_order(builder.nodes):
         node = builder.nodes[name]
         if all(source.node in draft.nodes for source in node.sources) and node.table in ("", *draft.nodes):
@@ -36,12 +36,7 @@ def translate(text: str, file: str = "") -> Translation:
         replace(each, node=each.node if each.node in draft.nodes else "", output=outputs.get(each.name, ""))
         for each in statements.declarations
     )
-    problems = sorted(dict.fromkeys(problems), key=lambda each: (each.line, each.column))
-    return Translation(draft.flow(description=description(app.annotations)), tuple(problems), declarations)
-
-
-def _placed(problem: Problem, text: SourceText) -> Problem:
-    return text.problem(problem.message, problem.span[0] if problem.span else 0, warning=problem.warning)
+    return Translation(draft.flow(description=description(app.annotations)), source_text.placed(problems), declarations)
 
 
 class Statements:

@@ -80,7 +80,6 @@ def walk(*expressions: Expression | None) -> Iterator[Expression]:
 class Annotation(Part):
     written: str
     elements: tuple[tuple[str, str], ...] = ()  # a key, in small letters or blank, and its value
-    nested: tuple["Annotation", ...] = ()
 
     @property
     def name(self) -> str:

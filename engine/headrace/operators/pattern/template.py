@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer, v_args
 
 from headrace.kernel.state import NEVER
+from headrace.values.parsing import parse_with
 from headrace.values.problems import Span, refuse, shorten, within
 from headrace.values.times import parse_interval
 
@@ -77,9 +78,8 @@ def can_be_empty(part: Part) -> bool:
 
 def _compound(kind: int, parts: Sequence[Part]) -> Part:
     flat = [p for part in parts for p in (part.parts if isinstance(part, Compound) and part.kind == kind else [part])]
-    for part in flat if kind != THEN else ():
-        if inner := next(repeats_in(part), None):
-            raise refuse("`every` cannot stand inside `and`, `or` or another `every`", span=inner.span)
+    if kind != THEN:
+        _refuse_repeats(flat)
     return flat[0] if len(flat) == 1 else Compound(kind, tuple(flat), (flat[0].span[0], flat[-1].span[1]))
 
 
@@ -88,6 +88,12 @@ def repeats_in(part: Part) -> Iterator[Compound]:
         yield from [part] if part.kind == EVERY else ()
         for each in part.parts:
             yield from repeats_in(each)
+
+
+def _refuse_repeats(parts: Sequence[Part]) -> None:
+    for part in parts:
+        if inner := next(repeats_in(part), None):
+            raise refuse("`every` cannot stand inside `and`, `or` or another `every`", span=inner.span)
 
 
 def _span(first: Any, last: Any) -> Span:
@@ -133,10 +139,8 @@ class _Parts(Transformer[Token, Part]):
 
 
 def _repeating(parts: Sequence[Part], span: Span) -> Compound:
-    body = _compound(THEN, parts)
-    if inner := next(repeats_in(body), None):
-        raise refuse("`every` cannot stand inside `and`, `or` or another `every`", span=inner.span)
-    return Compound(EVERY, (body,), span)
+    _refuse_repeats(parts)
+    return Compound(EVERY, (_compound(THEN, parts),), span)
 
 
 @cache
@@ -150,14 +154,7 @@ def parse_template(text: str) -> Part:
         raise refuse("a template is needed, such as: every input1 as a -> input1 as b")
     if len(text) > MAX_LENGTH or text.count("(") > 2 * MAX_STEPS:
         raise refuse(f"a template may have at most {MAX_LENGTH:,} characters and {2 * MAX_STEPS} pairs of brackets")
-    try:
-        tree: Any = _parser().parse(text)
-    except UnexpectedInput as error:
-        token = getattr(error, "token", None)
-        if token is not None and token.type == "$END":
-            raise refuse("the template stops too soon", span=(len(text.rstrip()) - 1, len(text.rstrip()))) from None
-        at = error.pos_in_stream or 0
-        raise refuse(f"unexpected `{shorten(token or text[at])}`", span=(at, at + len(token or "x"))) from None
+    tree = parse_with(_parser(), text, "template")
     _check_steps(list(steps_in(tree)))
     return _widened(tree)
 
