@@ -1,77 +1,22 @@
-"""CSV, TSV and STREAM's data files. Arrow parses each block that is regular, and the careful way takes the rest."""
+"""CSV, TSV and STREAM's data files. The scanner reads each regular block, and the careful way takes the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
-from headrace.connectors.casts import without_null_words
+from headrace.connectors.blocks import Block
 from headrace.connectors.chunks import Chunk, Job, Source, Target, make_chunk, settled_spelling
 from headrace.connectors.layouts import fit_layout
-from headrace.connectors.records import NULL_CELLS, Dialect, Record, split_records
+from headrace.connectors.records import Record, split_records
+from headrace.connectors.scanner.cells import Cells, scanner_for
 from headrace.connectors.streams import ByteStream, count_lines, reading, require_text
-from headrace.connectors.vectors import Flags, Integers, offsets_of, taken, whole
 from headrace.values.arrays import from_utf8
 from headrace.values.problems import HeadraceError, plural, shorten
-from headrace.values.types import Kind
+from headrace.values.types import STRING, TIMESTAMP, Kind, Type
 
 _SAMPLE_RECORDS = 1000
-_QUOTE, _FEED, _RETURN = b'"\n\r'
-_NULL_WORDS = tuple(cell.decode() for cell in NULL_CELLS)
-
-
-class Block:
-    """Whole lines, and where their quotes and records are."""
-
-    def __init__(self, data: bytes, dialect: Dialect, line: int) -> None:
-        self.data, self.dialect, self.line = data, dialect, line
-        self.bytes = np.frombuffer(data, np.uint8)
-        quoted = not dialect.bare and b'"' in data
-        self.quotes = np.flatnonzero(self.bytes == _QUOTE) if quoted else np.empty(0, np.int64)
-
-    def _at(self, places: Integers, others: bytes = b"") -> Flags:
-        """Whether a cell ends at each place. Place -1 is the last line's end, so it serves for the start."""
-        table = np.zeros(256, np.bool_)
-        table[list(b"\r\n" + self.dialect.delimiter + others)] = True
-        return table.take(self.bytes.take(places))
-
-    def _outside_quotes(self, places: Integers) -> Flags:
-        flags: Flags = np.searchsorted(self.quotes, places) % 2 == 0
-        return flags
-
-    @property
-    def regular(self) -> bool:
-        """Each quote opens a cell, closes one, or is doubled."""
-        return bool(self._at(self.quotes[::2] - 1, b'"').all() and self._at(self.quotes[1::2] + 1, b'"').all())
-
-    @property
-    def padded(self) -> bool:
-        for pad in self.dialect.padding:
-            if pad in self.data:
-                places = np.flatnonzero(self.bytes == pad)
-                if self._outside_quotes(places[self._at(places - 1) | self._at(places + 1)]).any():
-                    return True
-        return False
-
-    @cached_property
-    def line_ends(self) -> Integers:
-        feeds = self.bytes == _FEED
-        return np.flatnonzero(feeds | ((self.bytes == _RETURN) & ~np.append(feeds[1:], False))) + 1
-
-    @cached_property
-    def record_lines(self) -> Integers:
-        """The line where each record starts, counted from 0, and where the next would."""
-        return np.append(0, np.flatnonzero(self._outside_quotes(self.line_ends)) + 1)
-
-    def start_of(self, record: int) -> int:
-        line = self.record_lines[record]
-        return int(self.line_ends[line - 1]) if line else 0
-
-    def line_count(self) -> int:
-        return count_lines(self.data) if b"\r" in self.data else int(np.count_nonzero(self.bytes == _FEED))
 
 
 def first_lines(stream: ByteStream) -> bytes:
@@ -100,6 +45,15 @@ class Delimited(Source):
             self._settle_spelling(rows, head[start:])
         self._all_text = all(type_.kind == Kind.STRING for type_ in target.schema.values())
         self._has_beats = self.picks.time == 0 and not self._layout.header and 0 not in self.picks.fields.values()
+        self._types = {index: self._type_of(index) for index in self.picks.used}
+
+    def _type_of(self, index: int) -> Type:
+        """A column that is wanted as two types is first read as text."""
+        types = {self._target.schema[name] for name, column in self.picks.fields.items() if column == index}
+        types |= {
+            type_ for column, type_ in ((self.picks.time, TIMESTAMP), (self.picks.sign, STRING)) if column == index
+        }
+        return types.pop() if len(types) == 1 else STRING
 
     def _settle_spelling(self, rows: Sequence[Record], body: bytes) -> None:
         def settle(records: Sequence[Record]) -> None:
@@ -123,11 +77,11 @@ class Delimited(Source):
         stream, line, more = self._stream, self._line, False
         while data := stream.lines(more):
             block = Block(data, self._dialect, line)
-            if block.regular and len(block.quotes) % 2 and (end := block.start_of(-1)):
-                stream.put_back(data[end:])
-                block = Block(data := data[:end], self._dialect, line)
-            if block.regular and not len(block.quotes) % 2:
-                line, more = line + block.line_count(), False
+            if block.regular and (end := block.whole_length):
+                if end < len(data):
+                    stream.put_back(data[end:])
+                    block = Block(data[:end], self._dialect, line)
+                line, more = line + block.line_count, False
                 yield partial(self._read_block, block, stream.progress)
                 continue
             records, end = split_records(data, self._dialect, line, stream.ended)
@@ -136,55 +90,29 @@ class Delimited(Source):
             yield partial(self._read_records, records, stream.progress)
 
     def _read_block(self, block: Block, progress: float | None) -> Chunk:
-        padded = block.padded
-        if (padded and len(block.quotes)) or (columns := self._parse(block)) is None:
-            return self._read_records(split_records(block.data, self._dialect, block.line)[0], progress)
-        if padded:
-            pad = self._dialect.padding.decode()
-            trimmed = (pc.ascii_trim(column.view(pa.string()), pad).view(pa.binary()) for column in columns)
-            columns = [without_null_words(column, _NULL_WORDS) for column in trimmed]
-        kept: Sequence[int] | Integers = range(len(columns[0]))
-        if blanks := self._blank_records(block, columns):
-            kept = indexes = np.delete(np.arange(len(kept)), blanks)
-            columns = [taken(column, indexes) for column in columns]
-        return self._chunk(columns, lambda entry: block.line + int(block.record_lines[kept[entry]]), progress)
+        if scanner := scanner_for(len(block.data)):
+            cells = Cells(scanner, block.data, block.line_count, self._dialect, self._width)
+            if (causes := self._causes_of(cells.odd)) is not None:
+                return self._read_cells(block, cells, causes, progress)
+        return self._read_records(split_records(block.data, self._dialect, block.line)[0], progress)
 
-    def _parse(self, block: Block) -> list[pa.Array] | None:
-        """None where some record has too many cells or too few."""
-        names = [str(index) for index in range(self._width)]
-        if block.data.startswith(b"\xef\xbb\xbf"):  # Arrow would drop it, and only from the start of a block
-            return None
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(block.data),
-                pyarrow.csv.ReadOptions(use_threads=False, block_size=len(block.data) + 1, column_names=names),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self._dialect.delimiter.decode(),
-                    quote_char='"' if len(block.quotes) else False,
-                    newlines_in_values=bool(len(block.quotes)),
-                    ignore_empty_lines=False,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.binary()),
-                    include_columns=[names[index] for index in self.picks.used],
-                    null_values=_NULL_WORDS,
-                    strings_can_be_null=True,
-                    quoted_strings_can_be_null=False,
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        return list(map(whole, table.columns))
+    def _causes_of(self, odd: Mapping[int, bytes]) -> dict[int, str] | None:
+        """Why each record that is not blank is refused, by its start. None if one is to be read after all."""
+        causes = {}
+        for start, text in odd.items():
+            if not self._is_blank(record := split_records(text, self._dialect)[0][0]):
+                causes[start] = self._fault_of(record)
+                if not causes[start]:
+                    return None
+        return causes
 
-    def _blank_records(self, block: Block, columns: Sequence[pa.Array]) -> list[int]:
-        empty = np.ones(len(columns[0]), np.bool_)
-        for offsets in map(offsets_of, columns):
-            empty &= offsets[1:] == offsets[:-1]
-            if not empty.any():
-                return []
-        indexes = np.flatnonzero(empty).tolist()
-        texts = {index: block.data[block.start_of(index) : block.start_of(index + 1)] for index in indexes}
-        return [index for index, text in texts.items() if self._is_blank(split_records(text, self._dialect)[0][0])]
+    def _read_cells(self, block: Block, cells: Cells, causes: Mapping[int, str], progress: float | None) -> Chunk:
+        if causes:
+            cells.restore(list(causes))
+        starts = cells.starts
+        refused = {int(starts.searchsorted(start)): cause for start, cause in causes.items()}
+        columns = [cells.column(index, type_, self._spelling) for index, type_ in self._types.items()]
+        return self._chunk(columns, lambda entry: block.line_at(starts[entry]), progress, refused)
 
     def _is_blank(self, record: Record) -> bool:
         """A program that quotes every cell writes a blank row as `"",""`."""
@@ -194,23 +122,25 @@ class Delimited(Source):
         records = [record for record in records if not self._is_blank(record)]
         rows, refused, beats = [], {}, []
         for entry, record in enumerate(records):
-            cells = record.cells
-            if record.fault or len(cells) != self._width:
-                if self._has_beats and len(cells) == 1 and not record.fault:
-                    beats.append(entry)
-                elif record.fault or not self._fits(record):
-                    refused[entry], cells = record.fault or self._misfit(record), []
-                cells = cells + [None] * self._width
-            rows.append(cells)
+            if cause := self._fault_of(record):
+                refused[entry] = cause
+            elif self._is_beat(record):
+                beats.append(entry)
+            cells = [] if cause else record.cells
+            rows.append(cells if len(cells) >= self._width else cells + [None] * self._width)
         columns = [_binary([row[index] for row in rows]) for index in self.picks.used]
         lines = [record.line for record in records]
         return self._chunk(columns, lines.__getitem__, progress, refused, beats)
 
-    def _fits(self, record: Record) -> bool:
-        """Empty cells may trail a row or the header."""
-        return record.width <= self._width and not any(self._layout.names[len(record.cells) :])
+    def _is_beat(self, record: Record) -> bool:
+        return self._has_beats and len(record.cells) == 1 < self._width
 
-    def _misfit(self, record: Record) -> str:
+    def _fault_of(self, record: Record) -> str:
+        """Empty cells may trail a row or the header."""
+        if record.fault or len(record.cells) == self._width or self._is_beat(record):
+            return record.fault
+        if record.width <= self._width and not any(self._layout.names[len(record.cells) :]):
+            return ""
         shown = shorten(self._dialect.delimiter.decode().join(record.texts))
         return f"`{shown}` has {plural(len(record.cells), 'cell')}, not {self._width}"
 
@@ -219,7 +149,7 @@ class Delimited(Source):
         columns: Sequence[pa.Array],
         line_of: Callable[[int], int],
         progress: float | None,
-        refused: dict[int, str] | None = None,
+        refused: dict[int, str],
         beats: Sequence[int] = (),
     ) -> Chunk:
         return make_chunk(

@@ -125,7 +125,7 @@ def infer_decimal(cells: Iterable[tuple[str, Type]]) -> str:
     """The mark that most cells allow alone, if any does."""
     votes: Counter[str] = Counter()
     for text, type_ in cells:
-        if "," in text or "." in text:
+        if ("," in text or "." in text) and ":" not in text:
             readings = _number_readings(_tidied(text))
             if type_.is_integer and len(readings) > 1 and "," in text and not text.endswith("000"):
                 del readings["comma"]  # 1,234 is no integer that way

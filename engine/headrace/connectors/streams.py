@@ -14,6 +14,7 @@ from headrace.values.problems import HeadraceError, shorten
 STANDARD = Path("-")  # standard input or output
 BLOCK_BYTES = 2**20
 MAX_LINE_BYTES = 16 * 2**20
+_LOOK_AHEAD = 4096
 
 
 def name_of(path: Path) -> str:
@@ -73,12 +74,21 @@ class ByteStream:
 
     def _read(self) -> bytes:
         with reading(self.name):
-            data = self._content.read(BLOCK_BYTES) or b""
+            data = self._content.read(BLOCK_BYTES + self._to_line_end()) or b""
             self.ended = not data
             if self._decoder:
                 data = self._decoder.decode(data, self.ended).encode()
         fresh, self._fresh = self._fresh, False
         return data.removeprefix(codecs.BOM_UTF8) if fresh else data
+
+    def _to_line_end(self) -> int:
+        """From the end of the next block. A read that ends with a line need not be cut and joined, which copies it."""
+        if not self._size or self._content is not self._file:
+            return 0
+        self._file.seek(BLOCK_BYTES, io.SEEK_CUR)
+        ahead = self._file.read(min(BLOCK_BYTES, _LOOK_AHEAD))
+        self._file.seek(-BLOCK_BYTES - len(ahead), io.SEEK_CUR)
+        return ahead.find(b"\n") + 1
 
 
 class HeldBytes(ByteStream):

@@ -6,8 +6,9 @@ import traceback
 
 from headrace.flow.building import build_program
 from headrace.flow.checking import check_flow
+from headrace.kernel.native.cache import sealed
 from headrace.kernel.native.compiler import compile_program
-from headrace.runtime.compilation import sealed
+from headrace.runtime.compilation import program_digest
 
 
 def main() -> None:
@@ -15,7 +16,7 @@ def main() -> None:
     sys.setrecursionlimit(1_000_000)  # translation follows every call on a tuple's way
     program.bounds_check = "checked" in sys.argv
     object_code = compile_program(program)
-    sys.stdout.buffer.write(sealed(program, object_code))
+    sys.stdout.buffer.write(sealed(program_digest(program), object_code))
 
 
 if __name__ == "__main__":

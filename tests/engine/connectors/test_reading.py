@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import random
 from datetime import datetime
 
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from headrace.connectors import streams
+from headrace.connectors.scanner import cells as scanned
 from tests.engine.command import echo_flow, headrace, written
 
 SCHEMA = "id: string, unit_price: double, time: timestamp"
@@ -22,8 +24,10 @@ def with_times(first, second):
     return f'id,unit_price,time\n007,1234.5,"{first}"\na b,-2,"{second}"\n'
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=[0, math.inf], ids=["scanned", "careful"])
+def read(tmp_path, monkeypatch, request):
+    monkeypatch.setattr(scanned, "WORTH_LOADING", request.param)
+
     def read(content, *options, schema=SCHEMA, name="t.csv", settings=""):
         file = tmp_path / name if content is None else written(tmp_path / name, content)
         flow = echo_flow(tmp_path, schema, settings)

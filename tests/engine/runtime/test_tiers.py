@@ -6,9 +6,10 @@ import time
 
 import pytest
 
+from headrace.kernel.native.cache import cache_folder
 from headrace.runtime.application import Stopped
 from headrace.runtime.budget import OutOfMemory
-from headrace.runtime.compilation import CompilerFailed, cache_folder
+from headrace.runtime.compilation import CompilerFailed
 from tests.engine.harness import Run, both_tiers
 
 DOUBLING = """

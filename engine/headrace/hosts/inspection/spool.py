@@ -12,8 +12,8 @@ import msgspec
 
 from headrace.hosts.behind import Behind
 from headrace.hosts.durable.encoding import Move, decode_move, decode_snapshot, encode_move, encode_snapshot
+from headrace.kernel.native.cache import cache_folder
 from headrace.kernel.program import Snapshot
-from headrace.runtime.compilation import cache_folder
 
 T = TypeVar("T")
 _VOLUME_BYTES = 2**27

@@ -113,9 +113,8 @@ def _read(source: ByteStream, blocks: Queue[bytes | HeadraceError]) -> None:
 
 def _whole_records(data: bytes) -> int:
     """Their length."""
-    from headrace.connectors.delimited import Block  # slow to import, and most input has no quotes
+    from headrace.connectors.blocks import Block  # slow to import, and most input has no quotes
     from headrace.connectors.records import Dialect, split_records
 
-    if not (block := Block(data, Dialect(), 1)).regular:
-        return split_records(data, Dialect(), ended=False)[1]
-    return block.start_of(-1) if len(block.quotes) % 2 else len(data)
+    block = Block(data, Dialect())
+    return block.whole_length if block.regular else split_records(data, Dialect(), ended=False)[1]

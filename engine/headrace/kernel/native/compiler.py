@@ -1,13 +1,14 @@
 """A program to an object file."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import FunctionType
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 
+from headrace.kernel.driver import Clock, Driver, Host
 from headrace.kernel.native.access import BIT, I64, POINTER, State, machine_type
 from headrace.kernel.native.memory import INT, Memory, Shape
 from headrace.kernel.native.target import entry_symbol, target_machine
@@ -44,21 +45,38 @@ class Unit:
             self._trees[file] = {(node.lineno, getattr(node, "name", "<lambda>")): node for node in functions}
         return self._trees[file][code.co_firstlineno, code.co_name]
 
-    def export(self, name: str, function: FunctionType, integers: int, *receiver: tuple[int, Shape]) -> None:
-        """As a C function of integers, which gives 1 if the kernel unwound."""
+    def export(self, function: FunctionType, name: str, *receiver: tuple[int, Shape]) -> None:
+        """As a C function of integers. It gives the result or, where there is none, 1 if the kernel unwound."""
+        integers = function.__code__.co_argcount - len(receiver)
         callee = self.translated(function, (*(shape for _, shape in receiver), *[INT] * integers))
         entry = ir.Function(self.module, ir.FunctionType(I64, [I64] * integers), entry_symbol(name))
         builder = ir.IRBuilder(entry.append_basic_block())
-        arguments = [builder.alloca(I64), *(self.state.part(*place).value for place in receiver), *entry.args]
-        builder.ret(builder.zext(builder.call(callee.target, arguments), I64))
+        result = builder.alloca(machine_type(callee.result or INT))
+        unwound = builder.call(callee.target, [result, *(self.state.part(*at).value for at in receiver), *entry.args])
+        builder.ret(builder.zext(builder.load(result) if callee.result else unwound, I64))
 
 
 def compile_program(program: Program) -> bytes:
     unit = Unit(program)
-    for name, integers in ENTRIES.items():
-        unit.export(name, program.namespace[name], integers)
-    for name, integers in TEXT_ENTRIES.items():
-        unit.export(name, getattr(TextPool, name), integers, unit.memory.places[id(unit.memory.texts)])
+    for name in ENTRIES:
+        unit.export(program.namespace[name], name)
+    for name in TEXT_ENTRIES:
+        unit.export(getattr(TextPool, name), name, unit.memory.places[id(unit.memory.texts)])
+    return _object_code(unit)
+
+
+def compile_functions(functions: Iterable[FunctionType]) -> bytes:
+    """That use no state."""
+    unit = Unit(Program(host := Host(), clock := Clock(0), Driver(host, clock)))
+    for function in functions:
+        unit.export(function, function.__name__)
+    for each in unit.module.functions:
+        if each.linkage == "internal":
+            each.attributes.add("alwaysinline")
+    return _object_code(unit)
+
+
+def _object_code(unit: Unit) -> bytes:
     machine = target_machine()
     unit.module.triple, unit.module.data_layout = machine.triple, str(machine.target_data)
     module = llvm.parse_assembly(str(unit.module))

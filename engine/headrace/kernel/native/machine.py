@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import llvmlite.binding as llvm
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from headrace.kernel.layout import Path, columns_of, members
 from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory
-from headrace.kernel.native.target import STATE_SYMBOL, entry_symbol, target_machine
+from headrace.kernel.native.target import Library
 from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
 from headrace.kernel.program import ENTRIES, Column, Listener, Port, Program, Slot
 from headrace.kernel.state import Rows, Scratch, Struct
@@ -32,10 +31,8 @@ class NativeMachine:
         self._program = program
         self._memory = Memory(program)
         self._pool = self._memory.texts
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
-        self._engine.finalize_object()
-        self._base = self._engine.get_global_value_address(STATE_SYMBOL)
+        self._library = Library(object_code)
+        self._base = self._library.state_address()
         state = memoryview((ctypes.c_char * self._memory.size).from_address(self._base)).cast("B")
         self._words = state.cast("q")
         self._cells: dict[type, Any] = {
@@ -54,13 +51,9 @@ class NativeMachine:
         self._found, self._found_length = (self.watcher(self._pool, name) for name in ("found", "found_length"))
         self._error: BaseException | None = None
         self._callbacks = [self._callback(ASK, self._serve_request), self._callback(GROW, self._serve_growth)]
-        self._entries = {name: self._entry(name, count) for name, count in (ENTRIES | TEXT_ENTRIES).items()}
+        self._entries = {name: self._library.entry(name, count) for name, count in (ENTRIES | TEXT_ENTRIES).items()}
 
     # Calls, in and out
-
-    def _entry(self, name: str, count: int) -> Callable[..., int]:
-        prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * count)
-        return prototype(self._engine.get_function_address(entry_symbol(name)))
 
     def call(self, entry: str, *arguments: int) -> None:
         if self._entries[entry](*arguments):

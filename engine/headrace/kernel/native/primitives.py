@@ -9,8 +9,8 @@ from typing import Any
 from llvmlite import ir
 
 from headrace.kernel.driver import Host
-from headrace.kernel.native import texts
-from headrace.kernel.native.access import BYTE, DOUBLE, I64, POINTER, Access, Operand, integer
+from headrace.kernel.native import raw
+from headrace.kernel.native.access import BIT, BYTE, DOUBLE, I64, POINTER, Access, Operand, integer
 from headrace.kernel.native.memory import ASK, BOOL, FLOAT, GROW, INT, TEXT
 from headrace.kernel.state import Rows, mix
 from headrace.values.cells import to_single
@@ -107,6 +107,14 @@ def _poke(at: Access, address: Operand, word: Operand) -> None:
     at.builder.store(word.value, at.builder.inttoptr(address.value, POINTER), align=1)
 
 
+def _places_of(at: Access, byte: Operand, address: Operand) -> Operand:
+    builder, vector = at.builder, ir.VectorType(BYTE, 64)
+    one = builder.insert_element(vector(None), builder.trunc(byte.value, BYTE), I64(0))
+    wanted = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), 64)(None))
+    held = builder.load(builder.inttoptr(address.value, POINTER), typ=vector, align=1)
+    return integer(builder.bitcast(builder.icmp_unsigned("==", held, wanted), I64))
+
+
 def _single(at: Access, x: Operand) -> Operand:
     return Operand(FLOAT, at.builder.fpext(at.builder.fptrunc(x.value, ir.FloatType()), DOUBLE))
 
@@ -130,8 +138,10 @@ PRIMITIVES: dict[Any, Callable[..., Operand | None]] = {
     mix: _mix,
     Host.ask: lambda at, _, *numbers: at.call_back(ASK, *(to_int(at, number).value for number in numbers)),
     Rows.grow: lambda at, rows, size: at.call_back(GROW, at.builder.ptrtoint(at.address(rows.value), I64), size.value),
-    texts.peek: partial(_peek, I64),
-    texts.peek_byte: partial(_peek, BYTE),
-    texts.poke: _poke,
-    texts.address_of: lambda at, rows: integer(at.start_of(rows)),
+    raw.peek: partial(_peek, I64),
+    raw.peek_byte: partial(_peek, BYTE),
+    raw.poke: _poke,
+    raw.places_of: _places_of,
+    raw.lowest_bit: lambda at, bits: integer(at.builder.cttz(bits.value, BIT(0))),
+    raw.address_of: lambda at, rows: integer(at.start_of(rows)),
 }

@@ -1,9 +1,8 @@
 """The methods of `str` that a kernel may use, as the native tier does them: over the UTF-8 of pooled texts."""
 
-from headrace.kernel.native.texts import PACKED_BYTES, TextPool, address_of, peek, peek_byte, poke
+from headrace.kernel.native.raw import HIGH_BITS, address_of, peek, peek_byte, poke
+from headrace.kernel.native.texts import PACKED_BYTES, TextPool
 from headrace.kernel.state import Rows, reserve
-
-_HIGH_BITS = 0x8080808080808080 - 2**64
 
 
 def _starts_character(byte: int) -> bool:
@@ -84,7 +83,7 @@ class Strings(TextPool):
         seen = 0
         for index in range(1 if self.length(text) <= PACKED_BYTES else self.long_text(text).word_count()):
             seen |= self.word(text, index)
-        return not seen & _HIGH_BITS
+        return not seen & HIGH_BITS
 
     def startswith(self, text: int, part: int) -> bool:
         return self.holds_at(text, part, 0)

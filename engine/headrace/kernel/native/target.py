@@ -1,5 +1,7 @@
-"""The processor that kernels are compiled for."""
+"""The processor that kernels are compiled for, and their code loaded on it."""
 
+import ctypes
+from collections.abc import Callable
 from functools import cache
 
 import llvmlite
@@ -27,3 +29,19 @@ def target_machine() -> llvm.TargetMachine:
     name, features = _processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     return target.create_target_machine(cpu=name, features=features, opt=2, jit=True)
+
+
+class Library:
+    """An object file, loaded for as long as this is kept."""
+
+    def __init__(self, object_code: bytes) -> None:
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
+        self._engine.finalize_object()
+
+    def state_address(self) -> int:
+        return int(self._engine.get_global_value_address(STATE_SYMBOL))
+
+    def entry(self, name: str, integers: int) -> Callable[..., int]:
+        prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * integers)
+        return prototype(self._engine.get_function_address(entry_symbol(name)))

@@ -6,6 +6,7 @@ minus its row in a pool, which is swept between batches.
 
 from typing import Self
 
+from headrace.kernel.native.raw import address_of, peek, peek_byte, poke
 from headrace.kernel.state import Record, Rows, Struct, mix, reserve
 from headrace.kernel.tables import Keyed, KeyedRow
 
@@ -18,23 +19,6 @@ TEXT_ENTRIES = {
     "decode": 2,
     "sweep": 0,
 }  # methods of the pool, and how many integers they take
-
-
-def peek(address: int) -> int:
-    """The eight bytes there. The compiler supplies these four."""
-    raise NotImplementedError
-
-
-def peek_byte(address: int) -> int:
-    raise NotImplementedError
-
-
-def poke(address: int, word: int) -> None:
-    raise NotImplementedError
-
-
-def address_of(rows: Rows[int]) -> int:
-    raise NotImplementedError
 
 
 def read_word(address: int, count: int, end: int) -> int:

@@ -190,6 +190,8 @@ class Translation:
                 return negative(at, self._value(operand))
             case ast.UnaryOp(ast.Invert(), operand):
                 return arithmetic(at, ast.BitXor, self._value(operand), integer(-1))
+            case ast.Compare(ast.Name() as left, [ast.In()], [ast.Tuple(options)]):
+                return self._value(ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()], [each]) for each in options]))
             case ast.Compare(left, operators, rights):
                 return self._chain(self._value(left), operators, rights)
             case ast.BoolOp(operator, operands):

@@ -1,0 +1,111 @@
+"""The cells of a block, found and read by the compiled functions beside this module."""
+
+import threading
+from functools import cache
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from headrace.connectors.records import Dialect
+from headrace.connectors.scanner.numbers import NO_POINT, read_dates, read_doubles, read_scaled
+from headrace.connectors.scanner.splitting import HALF, copy_texts, measure_texts, split
+from headrace.connectors.spellings import Spelling
+from headrace.connectors.vectors import Integers, bytes_of
+from headrace.values import times
+from headrace.values.arrays import from_numbers, from_utf8
+from headrace.values.types import INT_MAX, LONG_MAX, Kind, Type
+
+if TYPE_CHECKING:
+    from headrace.kernel.native.routines import Routines
+
+WORTH_LOADING = 2**18  # bytes, which take about as long to read the careful way as the machine code does to load
+_OVERREACH = 128  # bytes that the functions may read past the end of a block
+_POINTS = {"point": ord("."), "comma": ord(","), "": NO_POINT}
+_PLACES = {"s": 6, "ms": 3, "us": 0}
+_RANGES = {
+    Kind.INT: (-INT_MAX, INT_MAX),
+    Kind.LONG: (-LONG_MAX, LONG_MAX),
+    Kind.TIMESTAMP: (times.EARLIEST, times.LATEST),
+    Kind.INTERVAL: (-times.LONGEST, times.LONGEST),
+}
+_loading, _bytes_met = threading.Lock(), 0
+
+
+def scanner_for(size: int) -> "Routines | None":
+    """None until this process has met enough text, or if the compiler fails."""
+    global _bytes_met
+    with _loading:
+        _bytes_met += size
+        return _load() if _bytes_met >= WORTH_LOADING else None
+
+
+@cache
+def _load() -> "Routines | None":
+    try:
+        from headrace.kernel.native.routines import Routines  # LLVM is slow to import
+
+        return Routines([split, measure_texts, copy_texts, read_doubles, read_scaled, read_dates])
+    except Exception:
+        return None
+
+
+def _room(count: int, held: type = np.int64) -> NDArray[Any]:
+    """Not cleared. Arrow's allocator reuses pages, which is much quicker than faulting in new ones."""
+    return np.frombuffer(pa.allocate_buffer(count * np.dtype(held).itemsize), held)
+
+
+class Cells:
+    """Of whole lines, so many at most, in which each quote opens a cell, closes one, or is doubled."""
+
+    def __init__(self, scanner: "Routines", data: bytes, lines: int, dialect: Dialect, width: int) -> None:
+        self._call, self._bare = scanner.call, dialect.bare
+        self._data = _room(len(data) + _OVERREACH, np.uint8)
+        self._data[: len(data)], self._data[len(data) :] = np.frombuffer(data, np.uint8), ord("0")
+        most = min(lines, len(data) // width) + 1
+        spans, odd = _room((width + 1) * most).reshape(width + 1, most), _room(lines + 1)
+        count = self._call(split, self._data, len(data), ord(dialect.delimiter), dialect.bare, width, most, spans, odd)
+        self._spans = spans[:, :count]
+        # The records that are left out, as they have too many cells or too few, or may be blank: each by its start.
+        self.odd = {(start := span & HALF): data[start : start + (span >> 32)] for span in takewhile(bool, odd.data)}
+
+    @property
+    def starts(self) -> Integers:
+        """The first byte of each row."""
+        return self._spans[-1].copy()  # type: ignore[no-any-return]
+
+    def restore(self, starts: list[int]) -> None:
+        """Some of the odd records, as rows of nulls."""
+        rows = np.zeros((len(self._spans), len(starts)), np.int64)
+        rows[-1] = starts
+        self._spans = np.ascontiguousarray(np.insert(self._spans, self.starts.searchsorted(starts), rows, axis=1))
+
+    def column(self, index: int, type_: Type, spelling: Spelling) -> pa.Array:
+        """Of that type if every cell is plainly one, and otherwise of bytes."""
+        spans = self._spans[index]
+        nulls = None if spans.all() else spans == 0
+        numbers = self._numbers(spans, type_, spelling) if type_.is_number or type_.is_time else None
+        if numbers is not None:
+            return from_numbers(numbers if nulls is None else np.where(nulls, 0, numbers), nulls, type_)
+        offsets = _room(len(spans) + 1)
+        data = _room(self._call(measure_texts, spans, len(spans), offsets) + 8, np.uint8)
+        self._call(copy_texts, self._data, spans, len(spans), data)
+        texts = from_utf8(offsets, data, nulls).view(pa.binary())
+        return texts if self._bare or ord('"') not in bytes_of(texts) else pc.replace_substring(texts, '""', '"')
+
+    def _numbers(self, spans: Integers, type_: Type, spelling: Spelling) -> NDArray[Any] | None:
+        numbers, point = _room(len(spans)), _POINTS[spelling.decimal]
+        column = (self._data, spans, len(spans), numbers)
+        if spelling.nulls:
+            return None
+        if type_.is_floating:
+            return numbers.view(np.float64) if self._call(read_doubles, *column, point) else None
+        if type_.kind == Kind.TIMESTAMP and self._call(read_dates, *column, not spelling.zone):
+            return numbers
+        unit = spelling.unit if type_.kind == Kind.TIMESTAMP else "s"
+        point, places = (NO_POINT, 0) if type_.is_integer else (point, _PLACES.get(unit))
+        read = places is not None and self._call(read_scaled, *column, point, places, *_RANGES[type_.kind])
+        return numbers if read else None
