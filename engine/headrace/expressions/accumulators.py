@@ -1,10 +1,9 @@
-"""The running state of aggregate functions. All but a bag merge in any order, and none ever subtracts a float."""
+"""The running state of aggregate functions. All merge in any order, and none ever subtracts a float."""
 
 import math
 from typing import Any, Self
 
 from headrace.expressions.exact_total import rounded_off
-from headrace.kernel.forest import Forest, Tree, TreeNode
 from headrace.kernel.state import Struct
 
 
@@ -236,21 +235,3 @@ class Least(Struct):
 class Greatest(Least):
     def beaten_by(self, key: Any) -> bool:
         return bool(key > self.key)
-
-
-class Bags(Forest[TreeNode]):
-    """Every value, in order, for the functions that cannot be merged. A bag is one `Tree` here."""
-
-    def number(self, bag: Tree, rank: int) -> float:
-        return float(self.rows[self.nth(bag, rank)].key.v0)  # type: ignore[attr-defined]
-
-    def percentile(self, bag: Tree, percent: float) -> float:
-        """Between two values, it interpolates."""
-        last = self.size(bag) - 1
-        if math.isnan(self.number(bag, last)):
-            return math.nan
-        place = last * percent / 100.0
-        share = place - int(place)
-        below = self.number(bag, int(place))
-        above = self.number(bag, int(place) + 1) if share else below
-        return below if below == above else below * (1.0 - share) + above * share

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from headrace.expressions import accumulators
+from headrace.expressions.bags import Bag
 from headrace.expressions.functions import converted, fits
 from headrace.expressions.library import sets
 from headrace.expressions.library.arithmetic import divide
@@ -12,7 +13,6 @@ from headrace.expressions.library.lenient import wrap_int
 from headrace.expressions.scope import Expression
 from headrace.expressions.syntax import Tree
 from headrace.kernel.code import NO, Code, Value, either
-from headrace.kernel.forest import Tree as Bag
 from headrace.kernel.host_calls import call_host
 from headrace.values.times import LONGEST
 from headrace.values.types import BOOL, DOUBLE, INTERVAL, LONG, NULL, STRING, Type
@@ -43,10 +43,6 @@ class Use:
     @property
     def is_bag(self) -> bool:
         return self.keeping.accumulator is Bag
-
-    @property
-    def mergeable(self) -> bool:
-        return not (self.is_bag or self.sequential)
 
 
 Rule = Callable[[Sequence[Expression], Sequence[Tree]], Use | None]

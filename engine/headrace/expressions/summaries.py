@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Self
 
-from headrace.expressions.accumulators import Bags, IntegerTotal, Tally, Total
+from headrace.expressions.accumulators import IntegerTotal, Tally, Total
 from headrace.expressions.aggregates import ARRIVAL, Keeping, Use
+from headrace.expressions.bags import Bags
 from headrace.expressions.exact_total import ExactTotal, Expansions
 from headrace.expressions.scope import Expression, Fields
 from headrace.expressions.syntax import Tree
@@ -13,13 +14,21 @@ from headrace.kernel.forest import TreeNode
 from headrace.kernel.links import NOTHING
 from headrace.kernel.state import Record, Struct
 
-_TRACING = (  # a line for each method of a summary
-    "self.origin = 0",
-    f"self.origin = {NOTHING}",
-    "self.origin = links.both(self.origin, row.origin)",
-    "self.origin = links.both(self.origin, other.origin)",
-    "self.origin = links.without(self.origin, row.origin)",
-)
+_METHODS = {
+    "__init__": "self",
+    "clear": "self",
+    "add": f"self, row, {ARRIVAL}",
+    "remove": "self, row",
+    "merge": "self, other",
+    "withdraw": "self, other",
+}
+_TRACING = {
+    "__init__": "self.origin = 0",
+    "clear": f"self.origin = {NOTHING}",
+    "add": "self.origin = links.both(self.origin, row.origin)",
+    "remove": "self.origin = links.without(self.origin, row.origin)",
+    "merge": "self.origin = links.both(self.origin, other.origin)",
+}
 
 
 class Summary(Struct):
@@ -32,11 +41,15 @@ class Summary(Struct):
         raise NotImplementedError
 
     def merge(self, other: Self) -> None:
-        """Only where every function is mergeable."""
+        """For a bag, this costs as much as the other holds."""
         raise NotImplementedError
 
     def remove(self, arguments: Record) -> None:
         """Only where every function is reversible."""
+        raise NotImplementedError
+
+    def withdraw(self, other: Self) -> None:
+        """Undo a `merge`. Only where every function keeps a bag."""
         raise NotImplementedError
 
 
@@ -63,64 +76,73 @@ class Arguments:
 
 class Summaries:
     def __init__(
-        self, module: Module, node: str, uses: Mapping[str, Use], arguments: Arguments, *, reversible: bool = False
+        self,
+        module: Module,
+        node: str,
+        uses: Mapping[str, Use],
+        arguments: Arguments,
+        *,
+        reversible: bool = False,
+        traced: bool = True,
     ) -> None:
-        self._reversible = reversible
+        """It need not be `traced` where another summary of the same rows is."""
+        self._reversible, self._traced = reversible, traced and bool(module.traced)
         self._places: dict[tuple[Keeping, tuple[Tree, ...]], tuple[str, str]] = {}  # a field, and a bag's `Bags`
-        heads = [
-            "__init__(self)",
-            "clear(self)",
-            f"add(self, row, {ARRIVAL})",
-            "merge(self, other)",
-            "remove(self, row)",
-        ]
-        methods: list[list[str]] = [[line] if module.traced else [] for line in _TRACING]
-        values = arguments.read("row")
+        parts, values = [_TRACING] if self._traced else [], arguments.read("row")
         for use in uses.values():
             if (use.keeping, use.trees) not in self._places:
-                lines = self._accumulator(module, node, use, [values[tree] for tree in use.trees])
-                for method, line in zip(methods, lines, strict=True):
-                    method.append(line)
+                parts.append(self._accumulator(module, node, use, [values[tree] for tree in use.trees]))
         name = module.fresh("Summary")
         source = [f"class {name}({module.name_of(Summary)}):"]
-        for head, method in zip(heads, methods, strict=True):
-            source += [f"    def {head}:", *(f"        {line}" for line in (*method, "return") if line)]
+        for method, parameters in _METHODS.items():
+            lines = [part[method] for part in parts if method in part]
+            source += [f"    def {method}({parameters}):", *(f"        {line}" for line in lines or ["pass"])]
         self.blank: type[Summary] = module.define(name, source)
 
-    def _accumulator(self, module: Module, node: str, use: Use, values: list[Value]) -> list[str]:
+    def _accumulator(self, module: Module, node: str, use: Use, values: list[Value]) -> dict[str, str]:
         """Its line in each method."""
-        field = f"a{len(self._places)}"
-        held, (skip, fed) = f"self.{field}", use.keeping.feed(values)
+        field, (skip, fed) = f"a{len(self._places)}", use.keeping.feed(values)
+        held, other, if_fed = f"self.{field}", f"other.{field}", f"if not ({skip}):"
         zeros = ", ".join(map(repr, [*(type_.zero for type_ in use.keeping.holds), *use.keeping.sizes]))
-        made = f"{held} = {module.name_of(use.keeping.accumulator)}({zeros})"
-        self._places[use.keeping, use.trees] = field, ""
+        made, bags = f"{held} = {module.name_of(use.keeping.accumulator)}({zeros})", ""
+        if use.is_bag:
+            key = module.record([values[0].type])
+            bags = module.part(node, "bags", Bags(lambda: TreeNode(key())))
+        self._places[use.keeping, use.trees] = field, bags
+        if bags:
+            return {
+                "__init__": made,
+                "clear": f"{bags}.fell({held})",
+                "add": f"{if_fed} {bags}.probe.v0 = {fed}; {bags}.count_in({held}, 1)",
+                "remove": f"{if_fed} {bags}.probe.v0 = {fed}; {bags}.count_out({held}, 1)",
+                "merge": f"{bags}.pour({other}, {held}, True)",
+                "withdraw": f"{bags}.pour({other}, {held}, False)",
+            }
         if self._reversible and use.keeping.accumulator is Total:
             parts = module.part(node, "expansions", Expansions())
-            change = f"if not ({skip}): {held}.change({parts}, {fed}"
-            return [
-                f"{held} = {module.name_of(ExactTotal)}()",
-                f"{held}.clear({parts})",
-                f"{change}, 1)",
-                "",
-                f"{change}, -1)",
-            ]
-        if not use.is_bag:
-            add, remove = (f"if not ({skip}): {held}.{method}({fed})" for method in ("add", "remove"))
-            return [made, f"{held}.clear()", add, f"{held}.merge(other.{field})", remove if self._reversible else ""]
-        key = module.record([values[0].type])
-        bags = module.part(node, "bags", Bags(lambda: TreeNode(key())))
-        self._places[use.keeping, use.trees] = field, bags
-        probing = f"if not ({skip}): {bags}.probe.v0 = {fed}; {bags}"
-        return [made, f"{bags}.fell({held})", f"{probing}.count_in({held})", "", f"{probing}.count_out({held})"]
+            return {
+                "__init__": f"{held} = {module.name_of(ExactTotal)}()",
+                "clear": f"{held}.clear({parts})",
+                "add": f"{if_fed} {held}.change({parts}, {fed}, 1)",
+                "remove": f"{if_fed} {held}.change({parts}, {fed}, -1)",
+            }
+        return {
+            "__init__": made,
+            "clear": f"{held}.clear()",
+            "add": f"{if_fed} {held}.add({fed})",
+            "remove": f"{if_fed} {held}.remove({fed})",
+            "merge": f"{held}.merge({other})",
+        }
 
     def results(self, code: Code, summary: str, uses: Mapping[str, Use], size: str = "-1") -> dict[str, Value]:
-        """Each function's value, under the key where its expression looks for it.
+        """The value of each of these functions that it keeps, under the key where its expression looks for it.
 
         `size` is how many rows it sums up, where that is known: an explanation can then tell when it has them all.
         """
-        code.rests_on(f"links.summed({summary}.origin, {size})")
-        results = {}
-        for key, use in uses.items():
-            field, bags = self._places[use.keeping, use.trees]
-            results[key] = use.read(code, f"{summary}.{field}", bags)
-        return results
+        if self._traced:
+            code.rests_on(f"links.summed({summary}.origin, {size})")
+        return {
+            key: use.read(code, f"{summary}.{place[0]}", place[1])
+            for key, use in uses.items()
+            if (place := self._places.get((use.keeping, use.trees)))
+        }

@@ -55,10 +55,15 @@ class Forest(Pool[N]):
         while below:
             parent, on_left = below, self.probe.compare(rows[below].key) < 0
             below = rows[below].left if on_left else rows[below].right
+        self.attach(tree, node, 1, parent, on_left)
+        self.refresh(node)
+
+    def attach(self, tree: Tree, node: int, copies: int, parent: int, on_left: bool) -> None:
+        """As a leaf, which then rises to its place. It and those above it have yet to `gather`."""
         self.chance = self.chance * 48271 % 2147483647
-        new = rows[node]
+        rows, new = self.rows, self.rows[node]
         new.key.copy(self.probe)
-        new.copies, new.left, new.right, new.parent, new.priority = 1, 0, 0, parent, self.chance
+        new.copies, new.left, new.right, new.parent, new.priority = copies, 0, 0, parent, self.chance
         if not parent:
             tree.root = node
         elif on_left:
@@ -68,7 +73,6 @@ class Forest(Pool[N]):
         tree.nodes += 1
         while new.parent and rows[new.parent].priority < new.priority:
             self.lift(tree, node)
-        self.refresh(node)
 
     def uproot(self, tree: Tree, node: int) -> None:
         rows, old = self.rows, self.rows[node]
@@ -78,24 +82,6 @@ class Forest(Pool[N]):
         self.refresh(old.parent)
         tree.nodes -= 1
         self.give(node)
-
-    def count_in(self, tree: Tree) -> None:
-        """One more copy of the key."""
-        node = self.find(tree)
-        if node:
-            self.rows[node].copies += 1
-            self.refresh(node)
-        else:
-            self.plant(tree, self.take())
-
-    def count_out(self, tree: Tree) -> None:
-        """One copy fewer, if there is one."""
-        node = self.find(tree)
-        if node and self.rows[node].copies > 1:
-            self.rows[node].copies -= 1
-            self.refresh(node)
-        elif node:
-            self.uproot(tree, node)
 
     def size(self, tree: Tree) -> int:
         return self.rows[tree.root].size if tree.root else 0
@@ -112,6 +98,22 @@ class Forest(Pool[N]):
             else:
                 rank -= before + rows[node].copies
                 node = rows[node].right
+
+    def child(self, node: int, higher: bool) -> int:
+        return self.rows[node].right if higher else self.rows[node].left
+
+    def furthest(self, node: int, higher: bool) -> int:
+        """The last or the first node of a subtree, which may be empty."""
+        while node and self.child(node, higher):
+            node = self.child(node, higher)
+        return node
+
+    def neighbour(self, node: int, higher: bool) -> int:
+        if self.child(node, higher):
+            return self.furthest(self.child(node, higher), not higher)
+        while self.rows[node].parent and self.child(self.rows[node].parent, higher) == node:
+            node = self.rows[node].parent
+        return self.rows[node].parent
 
     def fell(self, tree: Tree) -> None:
         node = tree.root

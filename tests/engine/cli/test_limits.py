@@ -39,7 +39,7 @@ APPS = {
     "nested at most 200 deep": ("flow.yaml", lambda: mapped(nested(201, "abs("))),
     "nested at most 16 deep": ("flow.yaml", lambda: flow(type_=nested(17, "list(", "int"))),
     "at most 8 dimensions": ("flow.yaml", lambda: aggregated(*["type: tuple, size: 2"] * 9)),
-    "more than 100,000 windows": ("flow.yaml", lambda: aggregated("type: tuple, advance: 1, size: 100001")),
+    "more than 100,000 windows": ("flow.yaml", lambda: aggregated("type: tuple, advance: 1, size: 100001, emit: 2")),
     "at most 256 predicates": (
         "flow.yaml",
         lambda: flow(f"Op: {{type: filter, from: In, predicates: [{'v > 0, ' * 257}]}}"),

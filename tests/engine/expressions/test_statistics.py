@@ -29,6 +29,9 @@ NUMBERS = {
     "covariance(x, y)": _pairs(statistics.covariance, 2),
     "product(y)": _pairs(lambda _, y: math.prod(y)),
     "avgif(x > 0, y)": lambda rows: _pairs(lambda _, y: statistics.fmean(y))([row for row in rows if row[0] > 0]),
+    "median(y)": _pairs(lambda _, y: statistics.median(y)),
+    "count_distinct(x > 0)": lambda rows: len({x > 0 for x, _ in rows}),
+    "sum_distinct(round(x))": lambda rows: float(sum({round(x) for x, _ in rows})),
     "lag(y, 2)": lambda rows: rows[-3][1] if len(rows) > 2 else None,
     "lag(string(x), 0)": lambda rows: str(rows[-1][0]),
 }

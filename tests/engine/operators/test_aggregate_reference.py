@@ -94,17 +94,34 @@ def random_case(seed):
     return chance, dimensions, functions, *random_rows(chance, 20 if len(dimensions) == 3 else 60)
 
 
+def compare_with_reference(chance, dimensions, functions, rows, times, seed):
+    reference = Reference(dimensions, functions.values())
+    for row, time in zip(rows, times, strict=True):
+        reference.arrive(row, time)
+    reference.finish()
+    out, rejected = played(flow_with(dimensions, functions), rows, times, chance)
+    assert same(out, reference.out), (seed, dimensions)
+    assert rejected == reference.late, (seed, dimensions)
+
+
 @pytest.mark.parametrize("first", range(0, 400, 100))
 def test_aggregate_agrees_with_the_reference(first):
     for seed in range(first, first + 100):
-        chance, dimensions, functions, rows, times = random_case(seed)
-        reference = Reference(dimensions, functions.values())
-        for row, time in zip(rows, times, strict=True):
-            reference.arrive(row, time)
-        reference.finish()
-        out, rejected = played(flow_with(dimensions, functions), rows, times, chance)
-        assert same(out, reference.out), (seed, dimensions)
-        assert rejected == reference.late, (seed, dimensions)
+        compare_with_reference(*random_case(seed), seed)
+
+
+def test_overlapping_medians_agree_with_the_reference_out_of_order():
+    for seed in range(60):
+        chance = random.Random(seed)
+        extent = {"advance": chance.randint(1, 4), "size": chance.randint(5, 30), "lateness": chance.randint(0, 6)}
+        dimension = {"type": "field", "field": "t"} | extent | ({"per_group": True} if seed % 3 == 0 else {})
+        compare_with_reference(chance, [dimension], HOLISTIC | {"count()": len}, *random_rows(chance, 80), seed)
+
+
+def test_a_moving_median_may_be_longer_than_a_tuple_could_have_windows():
+    dimension = {"type": "tuple", "advance": 1, "size": 1_000_000, "partial": True}
+    rows = [(number, "a", value, 0, 0, None) for number, value in enumerate([5.0, 1.0, 2.0, 9.0])]
+    assert Run(flow_with([dimension], ["median(v)"])).play(rows).out == [("a", 5.0), ("a", 3.0), ("a", 2.0), ("a", 3.5)]
 
 
 @pytest.mark.parametrize("seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 60))])

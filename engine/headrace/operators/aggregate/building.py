@@ -100,7 +100,8 @@ class CheckedAggregate:
     def _shares_panes(self, axes: Sequence[Axis]) -> bool:
         axis, *others = axes
         plain = not (others or axis.every or axis.timeout or axis.fills_gaps)
-        return plain and 0 < axis.advance < axis.size < NEVER and all(use.mergeable for use in self.uses.values())
+        mergeable = axis.counted or axis.timed or not any(use.sequential for use in self.uses.values())
+        return plain and mergeable and 0 < axis.advance < axis.size < NEVER
 
     def _keeper(self, axes: Sequence[Axis], traced: bool) -> type[Panes | Windows]:
         panes, windows = (TracedPanes, TracedWindows) if traced else (Panes, Windows)
@@ -109,14 +110,15 @@ class CheckedAggregate:
     def build(self, site: Site) -> Receiver:
         module, axes = site.module, tuple(dimension.axis() for dimension in self.dimensions)
         arguments = Arguments(module, self.uses)
-        summaries = Summaries(module, site.node, self.uses, arguments)
         key = module.record(expression.type for expression in self.keys.values())
         keeper = self._keeper(axes, bool(module.traced))
-        windowing = keeper(module.program.host, module.program.clock, axes, key, arguments.record(), summaries.blank)
+        summaries = self._summaries(site, arguments, bags_apart=issubclass(keeper, Panes))
+        blanks = (each.blank for each in summaries.values())
+        windowing = keeper(module.program.host, module.program.clock, axes, key, arguments.record(), *blanks)
         state = site.state("windows", windowing)
         site.tell((teller := Teller(self.dimensions, axes, state)).story())
         site.on_reveal += [f"{state}.reveal()"] if module.traced else []
-        windowing.emit = self._emit(site, state, summaries, teller).define("key", "summary")
+        windowing.emit = self._emit(site, state, summaries, teller).define("key", *summaries)
         if isinstance(windowing, Windows):
             windowing.verdict = self._verdict(site, state, summaries).define("number", "key", "summary")
             windowing.crowded = site.rejection(_CROWDED)
@@ -144,17 +146,30 @@ class CheckedAggregate:
 
         return receive
 
+    def _summaries(self, site: Site, arguments: Arguments, *, bags_apart: bool) -> dict[str, Summaries]:
+        """By the name under which a window's expressions are given each."""
+        bagged = {key: use for key, use in self.uses.items() if use.is_bag and bags_apart}
+        others = {key: use for key, use in self.uses.items() if key not in bagged}
+        summaries = {"summary": Summaries(site.module, site.node, others, arguments)}
+        if bags_apart:
+            summaries["bags"] = Summaries(site.module, site.node, bagged, arguments, traced=False)
+        return summaries
+
     def _stored_keys(self) -> dict[str, Value]:
         return dict(zip(self.keys, stored("key", (expression.type for expression in self.keys.values())), strict=True))
 
-    def _window(self, code: Code, state: str, summaries: Summaries, uses: Mapping[str, Use]) -> dict[Any, Value]:
+    def _window(
+        self, code: Code, state: str, summaries: Mapping[str, Summaries], uses: Mapping[str, Use]
+    ) -> dict[Any, Value]:
         """What an expression over a window can read."""
-        readable: dict[Any, Value] = self._stored_keys() | summaries.results(code, "summary", uses)
+        readable: dict[Any, Value] = self._stored_keys()
+        for name, each in summaries.items():
+            readable |= each.results(code, name, uses)
         for number, dimension in enumerate(self.dimensions):
             readable |= dimension.bounds(code, f"{state}.axes[{number}]")
         return readable
 
-    def _emit(self, site: Site, state: str, summaries: Summaries, teller: Teller) -> Code:
+    def _emit(self, site: Site, state: str, summaries: Mapping[str, Summaries], teller: Teller) -> Code:
         code = site.code()
         window = self._window(code, state, summaries, self.field_uses)
         fields = {name: expression.write(code, window) for name, expression in self.fields.items()}
@@ -162,7 +177,7 @@ class CheckedAggregate:
         site.pass_on(code, Row(self._stored_keys() | fields))
         return code
 
-    def _verdict(self, site: Site, state: str, summaries: Summaries) -> Code:
+    def _verdict(self, site: Site, state: str, summaries: Mapping[str, Summaries]) -> Code:
         code = site.code(give_up="return 0")
         for number, dimension in enumerate(self.dimensions):
             if tests := {

@@ -2,7 +2,12 @@
 
 A group's panes form two stacks. Each pane of the front one sums up itself and the rest of that stack; `back` sums up
 the panes after those, as far as the last window read. A window is then the first pane merged with `back`.
+
+Bags cost too much to merge so often, but can take values back. So they are kept apart: a pane's hold just its own
+tuples, and the group's hold those of all the panes as far as the last window read.
 """
+
+from collections.abc import Callable
 
 from headrace.expressions.summaries import Summary
 from headrace.kernel.driver import Clock, Host
@@ -34,15 +39,16 @@ class Stretch(Struct):
 
 
 class Pane(Struct):
-    def __init__(self, summary: Summary) -> None:
+    def __init__(self, summary: Summary, bags: Summary) -> None:
         self.tuples = Stretch(summary)
+        self.bags = bags
         self.start = 0
         self.next = 0
         self.previous = 0
 
 
 class PaneGroup(Group):
-    def __init__(self, key: Record, summary: Summary) -> None:
+    def __init__(self, key: Record, summary: Summary, bags: Summary) -> None:
         super().__init__(key)
         self.start = 0  # of its next window to close
         self.front_below = 0  # the panes that start below this are the front stack
@@ -50,9 +56,12 @@ class PaneGroup(Group):
         self.waiting = 0  # the first pane after those
         self.disorderly = False  # a tuple has joined a pane other than the last
         self.back = Stretch(summary)
+        self.bags = bags
 
 
 class Panes(Windowing[PaneGroup]):
+    emit: Callable[[Record, Summary, Summary], None]
+
     def __init__(
         self,
         host: Host,
@@ -61,9 +70,10 @@ class Panes(Windowing[PaneGroup]):
         key: type[Record],
         arguments: Record,
         summary: type[Summary],
+        bags: type[Summary],
     ) -> None:
-        super().__init__(host, clock, axes, lambda: PaneGroup(key(), summary()), arguments)
-        self.panes = Pool(lambda: Pane(summary()))
+        super().__init__(host, clock, axes, lambda: PaneGroup(key(), summary(), bags()), arguments)
+        self.panes = Pool(lambda: Pane(summary(), bags()))
         self.window = Stretch(summary())
         self.overhang = axes[0].size % axes[0].advance  # windows end this far after others start
 
@@ -95,6 +105,9 @@ class Panes(Windowing[PaneGroup]):
         if not pane or panes[pane].start < start:
             pane = self.insert(group, pane, start)
         panes[pane].tuples.add(self.arguments, self.arrivals)
+        panes[pane].bags.add(self.arguments, self.arrivals)
+        if start < group.back_below:
+            group.bags.add(self.arguments, self.arrivals)
         if start < group.front_below:
             while panes[pane].previous:
                 pane = panes[pane].previous
@@ -154,6 +167,7 @@ class Panes(Windowing[PaneGroup]):
         group.back_below = group.start + self.axes[0].size
         while group.waiting and panes[group.waiting].start < group.back_below:
             group.back.merge(panes[group.waiting].tuples)
+            group.bags.merge(panes[group.waiting].bags)
             group.waiting = panes[group.waiting].next
         if panes[group.first].start >= group.front_below:
             pane = panes[group.waiting].previous if group.waiting else group.last
@@ -170,9 +184,11 @@ class Panes(Windowing[PaneGroup]):
         axis, row, panes = self.axes[0], self.groups.rows[group], self.panes.rows
         self.read(row)
         axis.shown = row.start
-        self.emit(row.key, self.window.summary)
+        self.emit(row.key, self.window.summary, row.bags)
         row.start += axis.advance
         while row.first and panes[row.first].start < row.start:
+            row.bags.withdraw(panes[row.first].bags)
+            panes[row.first].bags.clear()
             self.panes.give(row.first)
             row.first = panes[row.first].next
         if not row.first:

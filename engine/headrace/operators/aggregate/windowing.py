@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from headrace.expressions.summaries import Summary
 from headrace.kernel.driver import Clock, Host
 from headrace.kernel.state import NEVER, Record, Struct
 from headrace.kernel.tables import Keyed, KeyedRow
@@ -23,8 +22,6 @@ G = TypeVar("G", bound=Group)
 
 class Windowing(Struct, Generic[G]):
     """Before `arrive`, the kernel stores the tuple's key, its arguments, and its place on each axis."""
-
-    emit: Callable[[Record, Summary], None]
 
     def __init__(
         self, host: Host, clock: Clock, axes: tuple[Axis, ...], group: Callable[[], G], arguments: Record

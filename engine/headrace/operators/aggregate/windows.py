@@ -26,6 +26,7 @@ class Window(Struct):
 
 
 class Windows(Windowing[Group]):
+    emit: Callable[[Record, Summary], None]
     verdict: Callable[[int, Record, Summary], int]
 
     def __init__(

@@ -143,7 +143,9 @@ class AnyOrder(Holder):
 
     def remove(self, group: int) -> None:
         self.forest.probe.copy(self.arguments)
-        self.forest.count_out(self.of(group))
+        node = self.forest.find(self.of(group))
+        if node:
+            self.forest.uproot(self.of(group), node)
 
     def read(self, group: int) -> Summary:
         root = self.of(group).root

@@ -118,21 +118,6 @@ class OrderedIndex(Forest[OrderedEntry]):
             self.uproot(self.tree, self.places[row])
             self.places[row] = 0
 
-    def child(self, entry: int, higher: bool) -> int:
-        return self.rows[entry].right if higher else self.rows[entry].left
-
-    def furthest(self, entry: int, higher: bool) -> int:
-        while self.child(entry, higher):
-            entry = self.child(entry, higher)
-        return entry
-
     def end(self, higher: bool) -> int:
         """The row that sorts last, or first, of an index that has some."""
         return self.rows[self.furthest(self.tree.root, higher)].row
-
-    def neighbour(self, entry: int, higher: bool) -> int:
-        if self.child(entry, higher):
-            return self.furthest(self.child(entry, higher), not higher)
-        while self.rows[entry].parent and self.child(self.rows[entry].parent, higher) == entry:
-            entry = self.rows[entry].parent
-        return self.rows[entry].parent
