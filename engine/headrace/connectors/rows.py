@@ -1,14 +1,14 @@
 """One row at a time: from a mapping, a list, a record or typed text to raw values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, datetime
 from typing import Any
 
 import numpy as np
 
 from headrace.values.cells import named_values, read_text, read_value
 from headrace.values.problems import HeadraceError, plural, shorten, unknown
-from headrace.values.times import LATEST, SECOND, checked_timestamp, from_datetime
+from headrace.values.times import LATEST, SECOND, from_datetime
 from headrace.values.types import INT_MAX, LONG_MAX, TIMESTAMP, Kind, Schema, Type
 from headrace.values.wires import MINUS, PLUS
 
@@ -61,14 +61,16 @@ class RowReader:
     def __init__(self, schema: Schema, unit: str = "s") -> None:
         self._schema, self._unit = schema, unit
         self._readers = [_quick_reader(type_, unit) for type_ in schema.values()]
+        self._by_field = list(zip(schema, self._readers, strict=True))
 
     def read(self, row: Any) -> list[Any]:
         """Of Python objects, or of JSON's. Raises `BadRow`."""
-        values = self.in_order(row)
         try:
-            return [reader(value) for reader, value in zip(self._readers, values, strict=True)]
-        except ValueError:
-            return self._read_each(values, read_value)
+            if type(row) is dict:
+                return [reader(row[field]) for field, reader in self._by_field]
+            return [reader(value) for reader, value in zip(self._readers, self.in_order(row), strict=True)]
+        except (KeyError, ValueError):
+            return self._read_each(self.in_order(row), read_value)
 
     def read_typed(self, texts: Mapping[str, str] | Sequence[str]) -> list[Any]:
         """Of what a person typed, where `null` is a null of any type. Raises `BadRow`."""
@@ -134,6 +136,8 @@ def _quick_reader(type_: Type, unit: str) -> Callable[[Any], Any]:
 
 
 def _read_moment(value: Any) -> Any:
+    if type(value) is datetime and MINYEAR < value.year < MAXYEAR:
+        return from_datetime(value)
     if type(value) is int and 0 <= value <= _LAST_SECOND:
         return value * SECOND
-    return checked_timestamp(from_datetime(value)) if type(value) is datetime else read_value(value, TIMESTAMP)
+    return read_value(value, TIMESTAMP)

@@ -12,7 +12,7 @@ from pathlib import Path
 from headrace.values.problems import HeadraceError, shorten
 
 STANDARD = Path("-")  # standard input or output
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**21
 MAX_LINE_BYTES = 16 * 2**20
 _LOOK_AHEAD = 4096
 

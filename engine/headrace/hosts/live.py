@@ -1,27 +1,26 @@
 """An application that keeps running for a Python program."""
 
 import threading
-from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from types import TracebackType
 from typing import Any, Self
 
-from headrace.connectors.rows import SIGN_TEXTS, BadRow, read_sign, sign_column
+from headrace.connectors.rows import BadRow, read_sign, sign_column
 from headrace.flow.checking import Plan
 from headrace.hosts.driving import wall_time
 from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.durable.keeping import Keeping
+from headrace.hosts.subscribers import Callback, Subscribers
 from headrace.runtime.application import Stopped
-from headrace.runtime.batches import Emitted, Rejection, RowsRejected
+from headrace.runtime.batches import Rejection, RowsRejected
 from headrace.runtime.tiers import Engine
 from headrace.values.cells import read_value
-from headrace.values.problems import HeadraceError, unknown
+from headrace.values.problems import HeadraceError
 from headrace.values.times import to_datetime
 from headrace.values.types import INTERVAL, TIMESTAMP, Type
 from headrace.values.wires import PLUS
 
-Row = dict[str, Any]
 Moment = float | str | datetime
 _LONGEST_SLEEP = 1.0  # seconds, since the wall clock can be set while we wait
 
@@ -50,17 +49,16 @@ class LiveApp:
         keeping: Keeping,
     ) -> None:
         self._on_error = on_error
-        self._subscribers: dict[str, list[Callable[[Row], None]]] = defaultdict(list)
-        self._rows: deque[tuple[str, Row]] = deque()
+        self._subscribers = Subscribers(plan.outputs)
         self._rejections: list[Rejection] = []
         self._failure: Exception | None = None
-        self._delivering = self._closed = False
+        self._closed = False
         self._lock = threading.RLock()
         self._changed = threading.Condition(self._lock)
         self._wake: int | None = None  # what the timer thread waits for
         self._driver = DurableDriver(
             plan,
-            self._collect,
+            self._subscribers.collect,
             self._rejections.append,
             keeping=keeping,
             start=clock,
@@ -89,13 +87,11 @@ class LiveApp:
         with self._lock:
             return to_datetime(self._driver.now if self._driver.virtual else wall_time())
 
-    def subscribe(self, output: str, callback: Callable[[Row], None]) -> Callable[[], None]:
+    def subscribe(self, output: str, callback: Callback) -> Callable[[], None]:
         """`callback` gets each row as a dict, with a `sign` if it is a relation's. Call the result to unsubscribe."""
-        if output not in (outputs := self._driver.plan.outputs):
-            raise HeadraceError(unknown("output", output, outputs))
         with self._lock:
-            self._subscribers[output].append(callback)
-        return lambda: self._subscribers[output].remove(callback)
+            self._subscribers.add(output, callback)
+        return lambda: self._subscribers.remove(output, callback)
 
     def send(self, stream: str, row: Any, sign: str | int | None = None, *, at: Moment | None = None) -> None:
         """A row is a mapping, a list or a record. `at` first moves a virtual clock."""
@@ -110,8 +106,10 @@ class LiveApp:
                 driver.refuse(stream, str(error))
             if self._thread and driver.next_wake != self._wake:
                 self._changed.notify()
-            if self._rows or self._rejections:
-                self._deliver()
+            if self._subscribers.waiting:
+                self._subscribers.deliver()
+            if self._rejections:
+                self._report_rejections()
 
     def _sign_of(self, stream: str, row: Any, sign: str | int | None) -> int:
         declared = self._driver.inputs.get(stream)
@@ -165,43 +163,22 @@ class LiveApp:
             self._closed = True
             self._changed.notify()
             self._driver.close()
-            within_callback = self._delivering
+            within_callback = self._subscribers.delivering
         if self._thread and not within_callback:  # which holds the lock that the thread needs in order to end
             self._thread.join()
 
-    def _collect(self, outputs: Sequence[Emitted]) -> None:
-        rows: list[tuple[str, Row]] = []
-        order: list[int] = []
-        for emitted in outputs:
-            if self._subscribers.get(stream := emitted.stream):
-                values = emitted.python_rows()
-                if emitted.wire.relation:
-                    column = sign_column(emitted.wire.schema)
-                    values = [
-                        {column: SIGN_TEXTS[sign], **row} for sign, row in zip(emitted.signs, values, strict=True)
-                    ]
-                rows += [(stream, row) for row in values]
-                order.extend(emitted.order)
-        self._rows.extend(rows if len(outputs) == 1 else (row for _, row in sorted(zip(order, rows, strict=True))))
-
     def _deliver(self) -> None:
-        """Only once the kernel has returned, so that a subscriber may send, or raise, and harm nothing."""
-        if self._rows and not self._delivering:
-            self._delivering = True
-            try:
-                while self._rows:
-                    stream, row = self._rows.popleft()
-                    for callback in tuple(self._subscribers[stream]):
-                        callback(dict(row))
-            finally:
-                self._delivering = False
+        self._subscribers.deliver()
         if self._rejections:
-            rejections = self._rejections.copy()
-            self._rejections.clear()
-            if not self._on_error:
-                raise RowsRejected(rejections)
-            for rejection in rejections:
-                self._on_error(rejection)
+            self._report_rejections()
+
+    def _report_rejections(self) -> None:
+        rejections = self._rejections.copy()
+        self._rejections.clear()
+        if not self._on_error:
+            raise RowsRejected(rejections)
+        for rejection in rejections:
+            self._on_error(rejection)
 
     def _keep_time(self) -> None:
         with self._lock:

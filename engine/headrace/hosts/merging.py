@@ -26,7 +26,6 @@ class Cursor:
         self.skipped = 0  # how many to pass over, as an earlier run has played them
         self.ended = False
         self._batch, self._place = Batch({}), 0
-        self._taken: dict[str, int] = {}
         self._keys: Integers | None = None
         self._latest = NO_TIME  # of the batches before this one
         self._span: tuple[float, float | None] = (0.0, 0.0)  # of this batch within the track
@@ -50,7 +49,7 @@ class Cursor:
                 self._latest = int(self._keys[-1])
             self.ended = part is None
             self._batch, progress = part or (Batch({}), 1.0)
-            self._place, self._taken, self._keys = 0, dict.fromkeys(self._batch.rows, 0), None
+            self._place, self._keys = 0, None
             self._span = (self._span[1] or 0.0, progress)
             if self.entries < self.skipped and self.left:
                 self.take(min(self.skipped - self.entries, len(self.keys)))
@@ -67,24 +66,8 @@ class Cursor:
         return self._keys[self._place :]
 
     def take(self, count: int) -> Batch:
-        batch, start = self._batch, self._place
-        self._place, self.entries = start + count, self.entries + count
-        if count == len(batch):
-            return batch
-        sources = None if batch.sources is None else batch.sources[start : start + count]
-        spans = {}
-        for number, (name, before) in enumerate(self._taken.items()):
-            self._taken[name] += count if sources is None else int(np.count_nonzero(sources == number))
-            spans[name] = slice(before, self._taken[name])
-        absent = np.flatnonzero(sources == NO_SOURCE).tolist() if sources is not None and batch.refused else []
-        return Batch(
-            {name: rows[spans[name]] for name, rows in batch.rows.items()},
-            sources,
-            None if batch.times is None else batch.times[start : start + count],
-            {name: signs[spans[name]] for name, signs in batch.signs.items()},
-            {entry: batch.refused[start + entry] for entry in absent if start + entry in batch.refused},
-            lambda entry: batch.origin(start + entry),
-        )
+        self._place, self.entries = self._place + count, self.entries + count
+        return self._batch.between(self._place - count, self._place)
 
 
 class Merge:

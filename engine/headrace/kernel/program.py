@@ -55,7 +55,8 @@ class Machine(Protocol):
     def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
         """A quick way to `get` one integer."""
 
-    def unload(self, slot: "Slot", count: int) -> Column: ...
+    def unload(self, port: "Port", count: int) -> list[Column]:
+        """Empty an output that holds so many rows. A column of one row is always a list."""
 
     def unload_integers(self, rows: Rows[int], count: int) -> Sequence[int]: ...
 

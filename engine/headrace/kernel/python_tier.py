@@ -55,11 +55,14 @@ class PythonMachine:
     def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
         return partial(getattr, struct, name)
 
-    def unload(self, slot: Slot, count: int) -> Column:
-        values, nulls = slot.values[:count], slot.nulls[:count]
-        if True in nulls:
-            return [None if null else value for value, null in zip(values, nulls, strict=True)]
-        return values
+    def unload(self, port: Port, count: int) -> list[Column]:
+        port.count, columns = 0, []
+        for slot in port.slots.values():
+            values, nulls = slot.values[:count], slot.nulls[:count]
+            if True in nulls:
+                values = [None if null else value for value, null in zip(values, nulls, strict=True)]
+            columns.append(values)
+        return columns
 
     def unload_integers(self, rows: Rows[int], count: int) -> Sequence[int]:
         return rows[:count]

@@ -10,16 +10,14 @@ import numpy as np
 
 from headrace.flow.building import build_program
 from headrace.flow.checking import Plan
-from headrace.kernel.driver import NO_SOURCE
 from headrace.kernel.program import Machine, Port, Program, Snapshot, Status
 from headrace.kernel.snapshots import describe_nodes, restore_snapshot, take_snapshot
 from headrace.kernel.state import NEVER
-from headrace.runtime.batches import Batch, Emitted, Rejection
+from headrace.runtime.batches import Batch, Emitted, Rejection, python_row
 from headrace.runtime.budget import Budget
+from headrace.runtime.ports import Ports
 from headrace.runtime.tiers import Engine, Tiers
-from headrace.values.arrays import raw_values
-from headrace.values.cells import to_python
-from headrace.values.problems import HeadraceError, unknown
+from headrace.values.problems import HeadraceError
 from headrace.values.wires import PLUS
 
 _SECONDS_BETWEEN_COUNTS = 0.25
@@ -53,7 +51,6 @@ class Application:
         self._program = program = build_program(plan, traced)
         program.host.stamps = program.initial["", "host", "stamps"] = stamps
         program.bounds_check = checked or bool(os.environ.get("HEADRACE_BOUNDS_CHECK"))
-        self._sources = {name: number for number, name in enumerate(program.inputs)}
         self._in_hand: Batch | tuple[Port, Sequence[Any]] | str = ""  # a batch, one row, or what else is happening
         self._entries_before = 0  # the batch
         self._refusals: list[Rejection] = []  # of the batch in hand, the last first
@@ -65,13 +62,8 @@ class Application:
         self.tiers = Tiers(plan.flow, program, self, engine, self._connect)
 
     def _connect(self, machine: Machine) -> None:
-        """The short cuts that keep the cost of one row low."""
-        program = self._program
-        self._machine, self._emitted = machine, machine.watcher(program.host, "emitted")
-        self._inlets = {
-            name: (port, self._sources[name], machine.row_loader(port)) for name, port in program.inputs.items()
-        }
-        self._outlets = [(name, port, machine.watcher(port, "count")) for name, port in program.outputs.items()]
+        self._machine, self._ports = machine, Ports(self._program, machine)
+        self._emitted = machine.watcher(self._program.host, "emitted")
 
     def __enter__(self) -> Self:
         return self
@@ -112,12 +104,10 @@ class Application:
             self.start(time)
 
     def send(self, stream: str, row: Sequence[Any], sign: int = PLUS, time: int | None = None) -> None:
-        if stream not in self._inlets:
-            raise HeadraceError(unknown("input", stream, self._inlets))
         if time is not None or not self.started:
             self.advance(time or 0)
-        port, source, load = self._inlets[stream]
-        load(row)
+        port, source, load_row = self._ports.inlets[stream]
+        load_row(row)
         if port.wire.relation:
             self._machine.load_integers(port.signs, np.array([sign], np.int64))
         self._in_hand = port, row
@@ -135,14 +125,13 @@ class Application:
         for part in self.tiers.parts_of(batch):
             if not self.started:
                 self.start(0 if part.times is None else int(part.times[0]))
-            self._load(part)
+            source = self._ports.load(part)
             self._in_hand, self._entries_before = part, (before := self.entries)
             self._refusals = [
                 Rejection(stream, cause, before + entry + 1, part.origin(entry))
                 for entry, (stream, cause) in sorted(part.refused.items(), reverse=True)
             ]
-            first = next((self._sources[name] for name in part.rows), NO_SOURCE)
-            self._run("play", len(part), first, part.sources is not None, part.times is not None)
+            self._run("play", len(part), source, part.sources is not None, part.times is not None)
             yield part
 
     def load(self, batch: Batch) -> None:
@@ -240,9 +229,7 @@ class Application:
     def drain(self) -> None:
         if (emitted := self._emitted()) != self._drained or self._program.links:
             self._drained = emitted
-            self._on_output(
-                [self._unload(name, port, held) for name, port, count in self._outlets if (held := count())]
-            )
+            self._on_output(self._ports.unload())
         self.breathe()
 
     def make_room(self, size: int) -> None:
@@ -276,52 +263,12 @@ class Application:
         while self._refusals and self._refusals[-1].entry <= entry:
             self._on_reject(self._refusals.pop())
 
-    def _input(self, stream: str) -> Port:
-        if stream not in self._sources:
-            raise HeadraceError(unknown("input", stream, self._sources))
-        return self._program.inputs[stream]
-
-    def _load(self, batch: Batch) -> None:
-        machine, driver = self._machine, self._program.driver
-        for name, rows in batch.rows.items():
-            port = self._input(name)
-            machine.set(port, "count", 0)
-            for field, slot in port.slots.items():
-                machine.load(slot, rows.column(field))
-            if port.wire.relation:
-                machine.load_integers(port.signs, batch.signs.get(name, np.full(len(rows), PLUS)))
-        if batch.sources is not None:  # NO_SOURCE is -1, and so picks the last
-            machine.load_integers(
-                driver.sources, np.array([*map(self._sources.get, batch.rows), NO_SOURCE])[batch.sources]
-            )
-        if batch.times is not None:
-            machine.load_integers(driver.times, batch.times)
-
     def _describe(self, entry: int) -> tuple[str, Any]:
         """The origin and the fields of the entry in hand."""
-        if not isinstance(batch := self._in_hand, Batch):
-            return (batch, None) if isinstance(batch, str) else ("", _python_row(*batch))
-        entry -= self._entries_before + 1
-        if not (found := batch.row_at(entry)):
-            return batch.origin(entry), None
-        port, row = self._program.inputs[found[0]], batch.rows[found[0]].slice(found[1], 1)
-        raws = [
-            raw_values(column, type_)[0] for column, type_ in zip(row.columns, port.wire.schema.values(), strict=True)
-        ]
-        return batch.origin(entry), _python_row(port, raws)
-
-    def _unload(self, name: str, port: Port, count: int) -> Emitted:
-        machine = self._machine
-        columns = [machine.unload(slot, count) for slot in port.slots.values()]
-        emitted = Emitted(name, port.wire, count, columns)
-        if port.wire.relation:
-            emitted.signs = machine.unload_integers(port.signs, count)
-        if self._program.host.stamps:
-            stamps = [machine.unload_integers(column, count) for column in (port.entries, port.times, port.order)]
-            emitted.entries, emitted.times, emitted.order = stamps
-        machine.set(port, "count", 0)
-        return emitted
-
-
-def _python_row(port: Port, row: Sequence[Any]) -> dict[str, Any]:
-    return {name: to_python(raw, type_) for (name, type_), raw in zip(port.wire.schema.items(), row, strict=True)}
+        match self._in_hand:
+            case Batch() as batch:
+                entry -= self._entries_before + 1
+                return batch.origin(entry), batch.fields_at(entry, lambda name: self.plan.inputs[name].types)
+            case (port, row):
+                return "", python_row(row, port.wire.schema)
+        return str(self._in_hand), None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from headrace.kernel.program import Column
 from headrace.values.arrays import arrow_schema, raw_values, to_array
 from headrace.values.cells import to_python
 from headrace.values.problems import HeadraceError
+from headrace.values.types import Schema
 from headrace.values.wires import Wire
 
 Integers = NDArray[np.int64]
@@ -64,49 +66,50 @@ class Batch:
     def __len__(self) -> int:
         return sum(map(len, self.rows.values())) if self.sources is None else len(self.sources)
 
+    @cached_property
+    def _entries_of(self) -> dict[int, Integers]:
+        """Of each source."""
+        return {source: np.flatnonzero(self.sources == source) for source in (*range(len(self.rows)), NO_SOURCE)}
+
+    def _span(self, source: int, start: int, stop: int) -> slice:
+        """Which of a source's rows some entries are."""
+        return slice(*((start, stop) if self.sources is None else self._entries_of[source].searchsorted((start, stop))))
+
     def cut(self, size: int) -> Iterator["Batch"]:
         """Into batches of at most `size` entries."""
-        taken = dict.fromkeys(self.rows, 0)
-        for start in range(0, len(self), size):
-            sources = None if self.sources is None else self.sources[start : start + size]
-            spans = {}
-            for number, name in enumerate(self.rows):
-                count = size if sources is None else int(np.count_nonzero(sources == number))
-                spans[name], taken[name] = slice(taken[name], taken[name] + count), taken[name] + count
-            unread = () if sources is None or not self.refused else np.flatnonzero(sources == NO_SOURCE).tolist()
-            yield Batch(
-                {name: rows[spans[name]] for name, rows in self.rows.items()},
-                sources,
-                None if self.times is None else self.times[start : start + size],
-                {name: signs[spans[name]] for name, signs in self.signs.items()},
-                {entry: self.refused[start + entry] for entry in unread if start + entry in self.refused},
-                lambda entry, start=start: self.origin(start + entry),  # type: ignore[misc]
-            )
+        return (self.between(start, min(start + size, len(self))) for start in range(0, len(self), size))
 
     def between(self, start: int, stop: int) -> "Batch":
         """The entries from one up to another."""
         if (start, stop) == (0, len(self)):
             return self
-        spans = dict.fromkeys(self.rows, slice(start, stop))
-        if (sources := self.sources) is not None:
-            for number, name in enumerate(self.rows):
-                spans[name] = slice(*(int(np.count_nonzero(sources[:end] == number)) for end in (start, stop)))
+        spans = {name: self._span(source, start, stop) for source, name in enumerate(self.rows)}
+        absent = self._entries_of[NO_SOURCE][self._span(NO_SOURCE, start, stop)].tolist() if self.refused else ()
         return Batch(
             {name: rows[spans[name]] for name, rows in self.rows.items()},
             None if self.sources is None else self.sources[start:stop],
             None if self.times is None else self.times[start:stop],
             {name: signs[spans[name]] for name, signs in self.signs.items()},
-            {entry - start: why for entry, why in self.refused.items() if start <= entry < stop},
+            {entry - start: self.refused[entry] for entry in absent if entry in self.refused},
             lambda entry: self.origin(start + entry),
         )
 
     def row_at(self, entry: int) -> tuple[str, int] | None:
         """An entry's input, and its index among that input's rows."""
-        if self.sources is None:
-            return next(iter(self.rows)), entry
-        if (source := int(self.sources[entry])) == NO_SOURCE:
+        if (source := 0 if self.sources is None else int(self.sources[entry])) == NO_SOURCE:
             return None
-        return list(self.rows)[source], int(np.count_nonzero(self.sources[:entry] == source))
+        return list(self.rows)[source], int(self._span(source, entry, entry).start)
+
+    def fields_at(self, entry: int, schema_of: Callable[[str], Schema]) -> dict[str, Any] | None:
+        """An entry's row, as Python values."""
+        if not (found := self.row_at(entry)):
+            return None
+        schema, row = schema_of(found[0]), self.rows[found[0]].slice(found[1], 1)
+        return python_row([column[0] for column in map(raw_values, row.columns, schema.values())], schema)
+
+
+def python_row(raws: Sequence[Any], schema: Schema) -> dict[str, Any]:
+    return dict(zip(schema, map(to_python, raws, schema.values()), strict=True))
 
 
 @dataclass(slots=True)
@@ -124,13 +127,6 @@ class Emitted:
 
     def raw_rows(self) -> list[tuple[Any, ...]]:
         return list(zip(*map(raw_values, self.columns, self.wire.schema.values()), strict=True))
-
-    def python_rows(self) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = [{} for _ in range(self.count)]
-        for (name, type_), column in zip(self.wire.schema.items(), self.columns, strict=True):
-            for index, raw in enumerate(column if type(column) is list else raw_values(column, type_)):
-                rows[index][name] = raw if type(raw) is float else to_python(raw, type_)
-        return rows
 
     def record_batch(self) -> pa.RecordBatch:
         arrays = list(map(to_array, self.columns, self.wire.schema.values()))

@@ -65,7 +65,7 @@ class Tiers:
 
     def parts_of(self, batch: Batch) -> Iterator[Batch]:
         self.note(len(batch))
-        for large in batch.cut(_NATIVE_BATCH) if len(batch) > _NATIVE_BATCH else [batch] if len(batch) else []:
+        for large in batch.cut(_NATIVE_BATCH):
             if self.may_move:
                 yield from self._timed_parts(large)
             else:

@@ -61,7 +61,7 @@ def _raw_composites(column: pa.Array, type_: Type) -> list[Any]:
 
 def _composite_array(column: list[Any], nulls: NDArray[np.bool_] | None, type_: Type) -> pa.Array:
     if type_.element:
-        offsets = _copied(np.cumsum([0, *(len(items or ()) for items in column)]), np.int32)
+        offsets = _held_as(np.cumsum([0, *(len(items or ()) for items in column)]), np.int32)
         items = to_array([item for items in column for item in items or ()], type_.element)
         return _assemble(arrow_type(type_), len(column), nulls, [offsets], [items])
     rows = [unpack(text, type_) if text else None for text in column]
@@ -89,22 +89,29 @@ def record_batch(rows: Sequence[Sequence[Any]], schema: Schema) -> pa.RecordBatc
     return pa.RecordBatch.from_arrays(columns, schema=arrow_schema(schema))
 
 
-def from_numbers(numbers: NDArray[Any], nulls: NDArray[np.bool_] | None, type_: Type) -> pa.Array:
-    data = _bits(numbers) if type_.kind == Kind.BOOL else _copied(numbers, _NUMPY_TYPES.get(type_.kind, np.int64))
+def from_numbers(numbers: NDArray[Any], nulls: NDArray[np.bool_] | None, type_: Type, copy: bool = True) -> pa.Array:
+    held = _NUMPY_TYPES.get(type_.kind, np.int64)
+    data = _bits(numbers) if type_.kind == Kind.BOOL else _held_as(numbers, held, copy)
     return _assemble(arrow_type(type_), len(numbers), nulls, [data])
 
 
-def from_utf8(offsets: NDArray[np.int64], data: Any, nulls: NDArray[np.bool_] | None) -> pa.Array:
+def from_utf8(offsets: NDArray[Any], data: Any, nulls: NDArray[np.bool_] | None) -> pa.Array:
     if offsets[-1] >= 2**31:
         raise MemoryError("one batch holds more than 2 GiB of text")
-    return _assemble(pa.string(), len(offsets) - 1, nulls, [_copied(offsets, np.int32), data])
+    return _assemble(pa.string(), len(offsets) - 1, nulls, [_held_as(offsets, np.int32, copy=False), data])
 
 
-def _copied(numbers: NDArray[Any], held: type) -> pa.Buffer:
-    """Arrow's allocator reuses pages, which is much quicker than faulting in new ones."""
-    buffer = pa.allocate_buffer(len(numbers) * np.dtype(held).itemsize)
-    np.frombuffer(buffer, held)[:] = numbers
-    return buffer
+def room(count: int, held: type = np.int64) -> NDArray[Any]:
+    """Not cleared. Arrow's allocator reuses pages, which is much quicker than faulting in new ones."""
+    return np.frombuffer(pa.allocate_buffer(count * np.dtype(held).itemsize), held)
+
+
+def _held_as(numbers: NDArray[Any], held: type, copy: bool = True) -> NDArray[Any]:
+    if not copy and numbers.dtype == held:
+        return numbers
+    copied = room(len(numbers), held)
+    copied[:] = numbers
+    return copied
 
 
 def _assemble(

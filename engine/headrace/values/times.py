@@ -10,6 +10,7 @@ from headrace.values.problems import shorten, unknown
 SECOND = 1_000_000
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LOCAL_EPOCH = EPOCH.replace(tzinfo=None)
 MICROSECOND = timedelta(microseconds=1)
 EARLIEST = (datetime.min.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
 LATEST = (datetime.max.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
@@ -86,7 +87,8 @@ def checked_timestamp(microseconds: int) -> int:
 
 
 def from_datetime(moment: datetime) -> int:
-    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
+    since = moment - (EPOCH if moment.tzinfo else _LOCAL_EPOCH)
+    return since.days * DAY + since.seconds * SECOND + since.microseconds
 
 
 def to_datetime(microseconds: int) -> datetime:

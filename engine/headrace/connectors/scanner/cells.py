@@ -16,7 +16,7 @@ from headrace.connectors.scanner.splitting import HALF, copy_texts, measure_text
 from headrace.connectors.spellings import Spelling
 from headrace.connectors.vectors import Integers, bytes_of
 from headrace.values import times
-from headrace.values.arrays import from_numbers, from_utf8
+from headrace.values.arrays import from_numbers, from_utf8, room
 from headrace.values.types import INT_MAX, LONG_MAX, Kind, Type
 
 if TYPE_CHECKING:
@@ -53,20 +53,15 @@ def _load() -> "Routines | None":
         return None
 
 
-def _room(count: int, held: type = np.int64) -> NDArray[Any]:
-    """Not cleared. Arrow's allocator reuses pages, which is much quicker than faulting in new ones."""
-    return np.frombuffer(pa.allocate_buffer(count * np.dtype(held).itemsize), held)
-
-
 class Cells:
     """Of whole lines, so many at most, in which each quote opens a cell, closes one, or is doubled."""
 
     def __init__(self, scanner: "Routines", data: bytes, lines: int, dialect: Dialect, width: int) -> None:
         self._call, self._bare = scanner.call, dialect.bare
-        self._data = _room(len(data) + _OVERREACH, np.uint8)
+        self._data = room(len(data) + _OVERREACH, np.uint8)
         self._data[: len(data)], self._data[len(data) :] = np.frombuffer(data, np.uint8), ord("0")
         most = min(lines, len(data) // width) + 1
-        spans, odd = _room((width + 1) * most).reshape(width + 1, most), _room(lines + 1)
+        spans, odd = room((width + 1) * most).reshape(width + 1, most), room(lines + 1)
         count = self._call(split, self._data, len(data), ord(dialect.delimiter), dialect.bare, width, most, spans, odd)
         self._spans = spans[:, :count]
         # The records that are left out, as they have too many cells or too few, or may be blank: each by its start.
@@ -86,18 +81,18 @@ class Cells:
     def column(self, index: int, type_: Type, spelling: Spelling) -> pa.Array:
         """Of that type if every cell is plainly one, and otherwise of bytes."""
         spans = self._spans[index]
-        nulls = None if spans.all() else spans == 0
+        nulls = None if spans.min(initial=1) else spans == 0
         numbers = self._numbers(spans, type_, spelling) if type_.is_number or type_.is_time else None
         if numbers is not None:
-            return from_numbers(numbers if nulls is None else np.where(nulls, 0, numbers), nulls, type_)
-        offsets = _room(len(spans) + 1)
-        data = _room(self._call(measure_texts, spans, len(spans), offsets) + 8, np.uint8)
+            return from_numbers(numbers if nulls is None else np.where(nulls, 0, numbers), nulls, type_, copy=False)
+        offsets = room(len(spans) + 2, np.int32)[:-1]
+        data = room(self._call(measure_texts, spans, len(spans), offsets) + 8, np.uint8)
         self._call(copy_texts, self._data, spans, len(spans), data)
         texts = from_utf8(offsets, data, nulls).view(pa.binary())
         return texts if self._bare or ord('"') not in bytes_of(texts) else pc.replace_substring(texts, '""', '"')
 
     def _numbers(self, spans: Integers, type_: Type, spelling: Spelling) -> NDArray[Any] | None:
-        numbers, point = _room(len(spans)), _POINTS[spelling.decimal]
+        numbers, point = room(len(spans)), _POINTS[spelling.decimal]
         column = (self._data, spans, len(spans), numbers)
         if spelling.nulls:
             return None

@@ -72,11 +72,12 @@ def _cell(data: int, start: int, stop: int, bare: int) -> int:
 
 
 def measure_texts(spans: int, count: int, offsets: int) -> int:
+    """Offsets are of four bytes and it writes whole words, so they need one to spare."""
     total = 0
     poke(offsets, 0)
     for row in range(count):
         total += peek(spans + 8 * row) >> 32
-        poke(offsets + 8 * row + 8, total)
+        poke(offsets + 4 * row + 4, total)
     return total
 
 

@@ -97,8 +97,5 @@ class _Origins:
             self._batch, self._before = following, self._before + len(self._batch)
         if entry < 0:
             return rejection
-        row, found = None, self._batch.row_at(entry)
-        if found and not refused:
-            rows = self._batch.rows[found[0]].slice(found[1], 1)
-            row = Emitted(found[0], self._plan.stages[found[0]].outputs[0], 1, rows.columns).python_rows()[0]
+        row = None if refused else self._batch.fields_at(entry, lambda name: self._plan.stages[name].outputs[0].schema)
         return replace(rejection, origin=self._batch.origin(entry), row=row)

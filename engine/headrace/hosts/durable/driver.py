@@ -158,7 +158,7 @@ class DurableDriver(Driver):
         self, stream: str, raws: Sequence[Any], sign: int = PLUS, at: int | None = None, given: Any = None
     ) -> None:
         if not self.ledger:
-            return super().send_raw(stream, raws, sign, at, given)
+            return Driver.send_raw(self, stream, raws, sign, at, given)  # quicker than `super()`
         with self._changing():  # one commit, for the move of the clock and the row
             return super().send_raw(stream, raws, sign, at, given)
 

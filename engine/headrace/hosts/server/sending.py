@@ -12,8 +12,8 @@ from headrace.hosts.server.client import Client, Unreachable
 from headrace.hosts.server.protocol import MAX_BODY_BYTES
 from headrace.values.problems import HeadraceError, unknown
 
-_BATCH_BYTES = 2 * BLOCK_BYTES
-_BLOCKS_AHEAD = 32
+_BATCH_BYTES = BLOCK_BYTES
+_BLOCKS_AHEAD = 16
 _QUOTE_SECONDS = 1.0  # to wait for the rest of a quoted cell
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from headrace.kernel.layout import Path, columns_of, members
 from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory
 from headrace.kernel.native.target import Library
-from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES
+from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES, pack, unpack
 from headrace.kernel.program import ENTRIES, Column, Listener, Port, Program, Slot
 from headrace.kernel.state import Rows, Scratch, Struct
 from headrace.values import arrays
@@ -23,6 +23,7 @@ _DTYPES = {bool: np.bool_, int: np.int64, float: np.float64, str: np.int64}
 _FEW_ROWS = 16  # below this, lists are quicker than Arrow
 _WORTH_ASKING = 2**20  # bytes
 _LEAST_WORDS_TO_SWEEP = 2**18
+_Outlet = tuple[int, list[tuple[Any, Any, bool]]]  # its count's word; each slot's values, nulls and if it is text
 
 
 class NativeMachine:
@@ -46,6 +47,7 @@ class NativeMachine:
         self._items = {offset: shape.item for offset, shape in self._memory.places.values() if shape.item}
         self._pointing: set[object] = set()  # the row loaders whose own cells their slots point at
         self._grown: dict[int, Any] = {}  # of the columns of outputs, memory views: quicker than numpy for a few items
+        self._outlets: dict[int, _Outlet] = {}
         self._no_nulls = np.zeros(0, np.bool_)
         self._sweep_at, self._words_used = _LEAST_WORDS_TO_SWEEP, self.watcher(self._pool.store, "used")
         self._found, self._found_length = (self.watcher(self._pool, name) for name in ("found", "found_length"))
@@ -130,6 +132,7 @@ class NativeMachine:
     def grow(self, rows: Rows[Any], size: int) -> None:
         self._resize(self._offset(rows), size)
         self._grown[id(rows)] = self._arrays[self._offset(rows)].data
+        self._outlets.clear()
 
     def text_bytes(self) -> int:
         return self.bytes_of([self._pool.store.words, self._pool.table.rows, self._pool.table.buckets])
@@ -188,11 +191,24 @@ class NativeMachine:
     def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
         return partial(self._words.__getitem__, self._cell(struct, name)[1])
 
-    def unload(self, slot: Slot, count: int) -> Column:
+    def unload(self, port: Port, count: int) -> list[Column]:
+        counter, cells = self._outlets.get(id(port)) or self._outlet(port)
+        self._words[counter] = 0
+        if count > 1:
+            return [self._unload_slot(slot, count) for slot in port.slots.values()]
+        columns = []
+        for values, nulls, is_text in cells:
+            columns.append([None if nulls[0] else self._text(values[0]) if is_text else values[0]])
+        return columns
+
+    def _outlet(self, port: Port) -> _Outlet:
+        views, slots = self._grown, port.slots.values()
+        cells = [(views[id(slot.values)], views[id(slot.nulls)], slot.values.blank is str) for slot in slots]
+        return self._outlets.setdefault(id(port), (self._cell(port, "count")[1], cells))
+
+    def _unload_slot(self, slot: Slot, count: int) -> Column:
         values, nulls = self._grown[id(slot.values)], self._grown[id(slot.nulls)]
         is_text = slot.values.blank is str
-        if count == 1:
-            return [None if nulls[0] else self._text(values[0]) if is_text else values[0]]
         if count < _FEW_ROWS or slot.type.fields:
             raws = map(self._text, values[:count]) if is_text else values[:count]
             return [None if null else raw for raw, null in zip(raws, nulls, strict=False)]
@@ -225,14 +241,15 @@ class NativeMachine:
         return arrays.from_utf8(offsets, data, nulls)
 
     def _text_id(self, text: str) -> int:
-        if len(utf8 := text.encode()) <= PACKED_BYTES:
-            return int.from_bytes(utf8, "little") | len(utf8) << 56
+        if len(text) <= PACKED_BYTES and (packed := pack(text)) is not None:
+            return packed
+        utf8 = text.encode()
         self.call("encode_one", ctypes.c_size_t.from_buffer(ctypes.c_char_p(utf8)).value, len(utf8))
         return self._found()
 
     def _text(self, text: int) -> str:
         if text >= 0:
-            return text.to_bytes(WORD, "little")[: text >> 56].decode()
+            return unpack(text)
         self.call("locate", text)
         return ctypes.string_at(self._found(), self._found_length()).decode()
 
