@@ -10,9 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from threading import Thread
 
 import pyarrow.csv
 from workloads import WORKLOADS, trades, trades_flow
@@ -33,17 +35,23 @@ def served(flow: Path, *options: str) -> Iterator[str]:
     command = [*COMMAND, "serve", str(flow), "-p", "0", "--engine", "native", "--fresh", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield next(found[1] for line in server.stderr if (found := re.search(r"listening on port (\d+)", line)))
+            port = next(found[1] for line in server.stderr if (found := re.search(r"listening on port (\d+)", line)))
+            Thread(target=deque, args=(server.stderr, 0), daemon=True).start()  # or a Log would fill the pipe
+            yield port
         finally:
             server.terminate()
 
 
+def piped_seconds(port: str, rows: Path) -> float:
+    began = time.perf_counter()
+    with subprocess.Popen(["cat", rows], stdout=subprocess.PIPE) as source:
+        subprocess.run([*COMMAND, "enqueue", "In", "-p", port], stdin=source.stdout, check=True)
+    return time.perf_counter() - began
+
+
 def piped_rate(flow: Path, rows: Path, *options: str) -> float:
     with served(flow, *options) as port, closing(Client(port)) as client:
-        began = time.perf_counter()
-        with subprocess.Popen(["cat", rows], stdout=subprocess.PIPE) as source:
-            subprocess.run([*COMMAND, "enqueue", "In", "-p", port], stdin=source.stdout, check=True)
-        seconds = time.perf_counter() - began
+        seconds = piped_seconds(port, rows)
         assert client.status()["nodes"]["In"]["rows"] == [ROWS]
     return ROWS / seconds
 

@@ -74,7 +74,7 @@ def command_cost(app: Path, data: Path, *more: str) -> NDArray[np.float64]:
 
 
 class Studio:
-    def __init__(self, app: Path) -> None:
+    def __init__(self, app: Path, monitored: str = "Result") -> None:
         self.window = window = open_window(app)
         window.resize(1280, 720)
         self.feeds, self.session = window.panes.feeds, window.session
@@ -82,7 +82,7 @@ class Studio:
         window.panes.docks.bring_up("Chart")
         inspector = window.panes.inspection.inspector
         inspector.add(Component(Kind.OPERATOR, "In"), Property.RATE, 2 * SECOND)
-        inspector.add(Component(Kind.OPERATOR, "Result"), Property.SELECTIVITY, 2 * SECOND)
+        inspector.add(Component(Kind.OPERATOR, monitored), Property.SELECTIVITY, 2 * SECOND)
         self.feeds.set_pace("In", FLAT_OUT)
         beats_for(0.5)
 

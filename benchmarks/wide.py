@@ -1,108 +1,163 @@
-"""Awkward data and large flows through `headrace.run`, as ratios to the plain tumbling workload in the same run.
+"""Every app of `catalogue.py` through every interface, on ten rows and on many.
 
-Usage: python benchmarks/wide.py [ROWS] [CASE]...
+Usage: python benchmarks/wide.py [--rows N] [--through INTERFACE,...] [PART OF A CASE'S NAME]...
+
+tables: `headrace.run` from memory. send: one row at a time, with a subscriber. run: the whole command, from a CSV file
+to CSV. server: the whole of a piped `headrace enqueue`. studio: the file played flat out, with a chart and monitors.
+Kernels are in the cache. auto: the time of `headrace run` with an empty cache, over that of the better tier, at
+whichever size it is worst.
 """
 
+import argparse
+import os
+import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from contextlib import closing
+from functools import cached_property, partial
+from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from workloads import WORKLOADS, best_seconds, trades, trades_flow
+import pyarrow.csv
+from catalogue import CASES, OPERATORS
+from server import COMMAND, piped_seconds, served
+from workloads import best_seconds, trades
 
 import headrace
-from headrace.flow.file import parse_flow
-from headrace.flow.graph import Flow
+from headrace.flow.building import build_program
+from headrace.flow.checking import check_flow
+from headrace.flow.feeds import Feed
+from headrace.hosts.server.client import Client
+from headrace.operators import palette
 
-RANDOM = np.random.default_rng(2)
-Case = tuple[str, Callable[[], tuple[Flow, pa.Table]]]
-
-
-def aggregate(dimension: str, fields: str = "{mean: avg(price)}") -> str:
-    grouping = "group_by: {symbol: symbol}"
-    return f"\n  Result: {{type: aggregate, from: In, dimensions: {{{dimension}}}, {grouping}, fields: {fields}}}"
-
-
-def mapping(expression: str) -> str:
-    return f'\n  Result: {{type: map, from: In, keep: none, fields: {{r: "{expression}"}}}}'
+FEW, SENT = 10, 50_000
+AUTO_SIZES = (10_000, 40_000, 200_000)
+CLOCK = {"In": "time"}
 
 
-def keyed(table: pa.Table, keys: np.ndarray, prefix: str = "") -> pa.Table:
-    return table.set_column(1, "symbol", pc.binary_join_element_wise(prefix, pa.array(keys).cast(pa.string()), ""))
+class Trial:
+    """Each interface is a method, which gives the seconds that so many rows take."""
+
+    def __init__(self, name: str, rows: int, folder: Path) -> None:
+        case, self.folder = CASES[name], folder
+        self.app, self.table = case.saved_in(folder), case.twist(trades(max(SENT, round(rows * case.share))))
+        self.flow = headrace.load(self.app)
+        self.plan = check_flow(self.flow)
+        self.python_only = build_program(self.plan).python_only
+        self.engine = "python" if self.python_only else "native"
+
+    def _engine(self, rows: int) -> str:
+        return "auto" if rows == FEW else self.engine
+
+    def _file(self, rows: int, *columns: str) -> Path:
+        table = self.table[:rows].select(columns or self.table.column_names)
+        if not (file := self.folder / f"{rows}-{table.num_columns}.csv").exists():
+            pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(quoting_style="none"))
+        return file
+
+    @cached_property
+    def _fields(self) -> list[str]:
+        return list(self.plan.inputs["In"].types)
+
+    def tables(self, rows: int) -> float:
+        run = partial(headrace.run, self.flow, time_fields=CLOCK, engine=self._engine(rows))
+        run({"In": self.table[:FEW]})
+        return best_seconds(partial(run, {"In": self.table[:rows]}), repeats=2)
+
+    def send(self, rows: int) -> float:
+        part = self.table[:rows]
+        times = part["time"].cast(pa.timestamp("us", "UTC")).to_pylist()
+        tuples = part.drop_columns("time").append_column("time", [times]).select(self._fields).to_pylist()
+        moves = [None] * rows if self.plan.inputs["In"].time_field else times
+        with headrace.start(self.flow, clock=0, engine=self._engine(rows)) as application:
+            application.subscribe("Out", lambda row: None)
+            began = time.perf_counter()
+            for row, at in zip(tuples, moves, strict=True):
+                application.send("In", row, at=at)
+            return time.perf_counter() - began
+
+    def run(self, rows: int, engine: str = "", **environment: str) -> float:
+        command = [*COMMAND, "run", self.app, "--input", f"In={self._file(rows)}", "--time-field", "In=time"]
+        command += ["--engine", engine or self._engine(rows)]
+        quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        work = partial(subprocess.run, command, env=os.environ | environment, check=True, **quietly)
+        return best_seconds(work, repeats=1 if environment else 2)
+
+    def server(self, rows: int) -> float:
+        with served(self.app, "--engine", self._engine(rows)) as port, closing(Client(port)) as client:
+            seconds = piped_seconds(port, self._file(rows, *self._fields))
+            assert client.status()["nodes"]["In"]["rows"] == [rows]
+        return seconds
+
+    def studio(self, rows: int) -> float:
+        from studio_feed import Studio, beats_for
+
+        studio = Studio(self.app, "Out")
+        studio.feeds.bind("In", Feed(file=str(self._file(rows)), time_column="time"))
+        seconds = []
+        for _ in range(2):
+            seconds.append(best_seconds(studio.play, repeats=1))
+            beats_for(0.3)
+            assert studio.session.counts["In", 1] == rows
+        studio.close()
+        return min(seconds)
+
+    def auto(self) -> float:
+        def cold(rows: int, engine: str) -> float:
+            with tempfile.TemporaryDirectory() as cache:
+                return self.run(rows, engine, HEADRACE_CACHE=cache)
+
+        return max(cold(n, "auto") / min(cold(n, tier) for tier in {"python", self.engine}) for n in AUTO_SIZES)
 
 
-def with_nulls(table: pa.Table) -> pa.Table:
-    for index in (1, 2):
-        column = pc.if_else(pa.array(RANDOM.random(len(table)) < 0.4), None, table.column(index))
-        table = table.set_column(index, table.field(index), column)
-    return table
+def in_bulk(interface: Callable[[Trial, int], float], trial: Trial) -> str:
+    rows = len(trial.table)
+    return f"{rows / interface(trial, rows) / 1e6:10.2f}{interface(trial, FEW) * 1e3:5.0f}"
 
 
-def fifty_columns(table: pa.Table) -> tuple[Flow, pa.Table]:
-    wide = pa.table({f"c{number}": table["price" if number % 5 else "symbol"] for number in range(50)})
-    schema = ", ".join(f"c{number}: {'double' if number % 5 else 'string'}" for number in range(50))
-    nodes = f"In: {{type: input, schema: {{{schema}}}}}, F: {{type: filter, from: In, predicates: [c1 > 90]}}"
-    return parse_flow(f"format: 1\nnodes: {{{nodes}, Out: {{type: output, from: F}}}}"), wide
+COLUMNS: dict[str, tuple[str, Callable[[Trial], str]]] = {
+    "tables": ("  M rows/s   ms", partial(in_bulk, Trial.tables)),
+    "send": ("      µs", lambda trial: f"{trial.send(SENT) / SENT * 1e6:8.1f}"),
+    "run": ("  M rows/s   ms", partial(in_bulk, Trial.run)),
+    "server": ("  M rows/s   ms", partial(in_bulk, Trial.server)),
+    "studio": ("  M rows/s   ms", partial(in_bulk, Trial.studio)),
+    "auto": ("   ratio", lambda trial: f"{trial.auto():8.2f}"),
+}
 
 
-def hundred_nodes() -> str:
-    kinds = ("type: map, fields: {price: price + 1}", "type: filter, predicates: [price > 0]")
-    chain = "".join(f"\n  N{n}: {{from: {f'N{n - 1}' if n else 'In'}, {kinds[n % 2]}}}" for n in range(97))
-    return chain + WORKLOADS["tumbling"].replace("from: In", "from: N96")
+def measure(name: str, rows: int, interfaces: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["HEADRACE_STUDIO_HOME"] = folder
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        trial = Trial(name, rows, Path(folder))
+        figures = "".join(COLUMNS[interface][1](trial) for interface in interfaces)
+        print(f"{name:36}{figures}{f'  Python tier: {trial.python_only}' if trial.python_only else ''}")
 
 
-def cases(table: pa.Table) -> Iterator[Case]:
-    rows, minute = len(table), "T: {type: field, field: time, advance: 60, size: 60}"
-    datasets = {
-        "": lambda: table,
-        ", a million keys": lambda: keyed(table, RANDOM.integers(0, 10**6, rows)),
-        ", skewed keys": lambda: keyed(table, RANDOM.zipf(1.2, rows)),
-        ", 100-byte keys": lambda: keyed(table, RANDOM.integers(0, 1000, rows), "x" * 97),
-        ", 40% nulls": lambda: with_nulls(table),
-    }
-    for name in ("tumbling", "sliding", "filter"):
-        for twist, data in datasets.items():
-            yield name + twist, lambda name=name, data=data: (trades_flow(WORKLOADS[name]), data())
-    flows = {
-        "two dimensions": aggregate("N: {type: tuple, advance: 5, size: 5}, " + minute),
-        "size/advance 6": aggregate("T: {type: field, field: time, advance: 60, size: 360}"),
-        "size/advance 3,600": aggregate("T: {type: field, field: time, advance: 60, size: 216000}"),
-        "moving average of 100": aggregate("N: {type: tuple, advance: 1, size: 100}"),
-        "median": aggregate(minute, "{m: median(price)}"),
-        "moving median of 20": aggregate("N: {type: tuple, advance: 1, size: 20}", "{m: median(price)}"),
-        "count_distinct": aggregate(minute, "{m: count_distinct(price)}"),
-        "sliding max": WORKLOADS["sliding"].replace("avg", "max"),
-        "string functions": mapping("lower(symbol) + substr(symbol, 1, 2)"),
-        "string functions, unique values": mapping("symbol + string(seqnum)"),
-        "100 nodes": hundred_nodes(),
-    }
-    for name, nodes in flows.items():
-        yield name, lambda nodes=nodes: (trades_flow(nodes), table)
-    unique = partial(keyed, table, np.arange(rows), "https://example.com/")
-    yield (
-        "string tests, unique values",
-        lambda: (trades_flow(mapping("contains(symbol, '77') or strlen(symbol) > 25")), unique()),
-    )
-    yield "filter, unique strings", lambda: (trades_flow(WORKLOADS["filter"]), unique())
-    yield "filter, 50 columns", lambda: fifty_columns(table)
-
-
-def main(rows: int, chosen: list[str]) -> None:
-    plain = 0.0
-    print(f"{'':34}{'M rows/s':>9}{'ratio':>7}{'10 rows, ms':>13}")
-    for name, make in cases(trades(rows)):
-        if plain and chosen and not any(part in name for part in chosen):
-            continue
-        flow, table = make()
-        headrace.run(flow, {"In": table[:10]}, engine="native")
-        rate = rows / best_seconds(partial(headrace.run, flow, {"In": table}, engine="native"), 2, time.process_time)
-        small = best_seconds(partial(headrace.run, flow, {"In": table[:10]}))
-        plain = plain or rate
-        print(f"{name:34}{rate / 1e6:9.1f}{rate / plain:7.2f}{small * 1e3:13.0f}")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*")
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--through", default=",".join(COLUMNS))
+    parser.add_argument("--only", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    interfaces = options.through.split(",")
+    if options.only:
+        measure(options.only, options.rows, interfaces)
+        return
+    covered = {type_ for name in OPERATORS for type_ in name.split(", ")}
+    print("Operators with no case:", ", ".join(sorted(set(palette()) - covered)))
+    print(" " * 36 + "".join(f"{interface:>{len(COLUMNS[interface][0])}}" for interface in interfaces))
+    print(" " * 36 + "".join(COLUMNS[interface][0] for interface in interfaces), flush=True)
+    for name in CASES:
+        if not options.cases or any(part in name for part in options.cases):
+            command = [sys.executable, "-W", "ignore", __file__, *sys.argv[1:], "--only", name]
+            child = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
+            if child.returncode:
+                print(f"{name:36}failed: {child.stderr.strip().splitlines()[-1]}", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10_000_000, sys.argv[2:])
+    main()
