@@ -2,6 +2,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # An editable install holds a copy of the samples and resources, so a change to them installs again.
 INSTALLED_FROM := pyproject.toml $(shell find samples resources ! -name '* *')
+# pip does this for any install but an editable one.
+BYTECODE := $(BIN)/python -m compileall -q engine studio
 PYTEST := QT_QPA_PLATFORM=offscreen $(BIN)/python -m pytest -q -rfEs -n 2
 
 .PHONY: run test test-slow test-cluster lint
@@ -31,9 +33,11 @@ $(BIN)/pip:
 
 $(VENV)/.installed: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@$(BYTECODE)
 	@touch $@
 
 $(VENV)/.installed-dev: $(INSTALLED_FROM) | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@$(BYTECODE)
 	@$(BIN)/python scripts/qt_libraries.py
 	@touch $@ $(VENV)/.installed

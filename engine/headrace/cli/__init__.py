@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from headrace.cli.messages import CLOSED_PIPE, COULD_NOT_START, INTERRUPTED, ClosedPipe, say
+from headrace.cli.messages import CLOSED_PIPE, COULD_NOT_START, DONE, INTERRUPTED, ClosedPipe, say
 from headrace.values.problems import HeadraceError
 
 
@@ -23,19 +23,33 @@ def main(arguments: Sequence[str] | None = None) -> None:
             if getattr(sys, name) is None:  # it was closed before we started
                 setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     try:
-        from headrace.cli.commands import commands
-
-        commands(arguments, prog_name="headrace")
+        sys.exit(_status_of(list(sys.argv[1:] if arguments is None else arguments)))
     except HeadraceError as error:
         say(error)
         sys.exit(COULD_NOT_START)
     except MemoryError:
         say("out of memory")
         sys.exit(COULD_NOT_START)
-    except ClosedPipe:
+    except (ClosedPipe, BrokenPipeError):
         sys.exit(CLOSED_PIPE)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _status_of(arguments: list[str]) -> int:
+    """Click's own `main` would give Ctrl+C and a closed pipe the status of rejected rows."""
+    import click
+
+    from headrace.cli.commands import commands
+
+    try:
+        with commands.make_context("headrace", arguments) as context:
+            return commands.invoke(context) or DONE
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.exceptions.Exit as end:
+        return end.exit_code
 
 
 def _end_tidily_on_signals() -> None:

@@ -1,12 +1,19 @@
 """What several commands take."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
 
-from typer import Argument, Option
+import click
+from click import argument, option
+
+PATH = click.Path(path_type=Path, readable=False)  # whatever opens it says better what is wrong with it
+flag = partial(option, is_flag=True)
+file_option = partial(option, type=PATH, metavar="FILE")
+text_option = partial(option, default="")
 
 
-def _load_functions(paths: list[Path] | None) -> None:
+def _load_functions(_: click.Context, __: click.Parameter, paths: Sequence[Path]) -> None:
     if paths:
         from headrace.expressions.python import load_functions
 
@@ -14,20 +21,20 @@ def _load_functions(paths: list[Path] | None) -> None:
             load_functions(path)
 
 
-Functions = Annotated[
-    list[Path] | None,
-    Option(
-        "--functions",
-        metavar="FILE.py",
-        help="Run this file, for its functions.",
-        readable=False,
-        callback=_load_functions,
-    ),
-]
-App = Annotated[Path, Argument(metavar="APP", help="A flow file, or an app in another language.", readable=False)]
-EngineName = Annotated[Literal["auto", "python", "native"], Option(help="native waits for the compiler.")]
-State = Annotated[Path | None, Option(metavar="DIR", help="Keep state here, and continue from it.", readable=False)]
-Fresh = Annotated[bool, Option("--fresh", help="Discard the saved state, and empty the global tables.")]
-AllowOutside = Annotated[bool, Option("--allow-outside", help="Let the app reach brokers and outside databases.")]
-Tick = Annotated[str, Option(metavar="AMOUNT", help="The length of a tick, such as 1ms.")]
-Parameters = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the flow.")]
+FUNCTIONS = file_option(
+    "--functions",
+    metavar="FILE.py",
+    multiple=True,
+    help="Run this file, for its functions.",
+    callback=_load_functions,
+    expose_value=False,
+)
+APP = argument("app", type=PATH)
+ENGINE = option(
+    "--engine", type=click.Choice(["auto", "python", "native"]), default="auto", help="native waits for the compiler."
+)
+STATE = file_option("--state", metavar="DIR", help="Keep state here, and continue from it.")
+FRESH = flag("--fresh", help="Discard the saved state, and empty the global tables.")
+ALLOW_OUTSIDE = flag("--allow-outside", help="Let the app reach brokers and outside databases.")
+TICK = text_option("--tick", metavar="AMOUNT", help="The length of a tick, such as 1ms.")
+PARAMETERS = option("--set", "settings", metavar="NAME=VALUE", multiple=True, help="A parameter of the flow.")

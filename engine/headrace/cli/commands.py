@@ -1,110 +1,119 @@
 """The commands and their options. Each imports what it needs only when it runs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Any
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State, Tick
-from headrace.cli.messages import say, show
-from headrace.cli.server_commands import server_commands
-
-commands = typer.Typer(
-    help="Run, serve, check, test and convert stream processing apps.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+from headrace.cli.arguments import (
+    ALLOW_OUTSIDE,
+    APP,
+    ENGINE,
+    FRESH,
+    FUNCTIONS,
+    PARAMETERS,
+    PATH,
+    STATE,
+    TICK,
+    file_option,
+    flag,
+    text_option,
 )
-commands.add_typer(server_commands)
-Many = list[str] | None
+from headrace.cli.messages import say, show
+from headrace.cli.server_commands import SERVER_COMMANDS
+
+if TYPE_CHECKING:
+    from headrace.runtime.tiers import Engine
+
+_NOT_NEGATIVE = click.FloatRange(min=0)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        show(f"headrace {version('headrace')}")
-        raise typer.Exit
+class _InOrder(click.Group):
+    def list_commands(self, _: click.Context) -> list[str]:
+        """As they are defined, the server's last."""
+        return sorted(self.commands, key=lambda name: self.commands[name] in SERVER_COMMANDS)
 
 
-@commands.callback()
-def _options(
-    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    pass
+@click.group(cls=_InOrder, commands=SERVER_COMMANDS, context_settings={"max_content_width": 120})
+@click.version_option(package_name="headrace", message="headrace %(version)s", help="Show the version.")
+def commands() -> None:
+    """Run, serve, check, test and convert stream processing apps."""
 
 
 @commands.command()
+@APP
+@option("--input", "inputs", metavar="STREAM=FILE", multiple=True, help="Play a file; - is standard input.")
+@file_option("--events", help="Play JSON Lines of rows and clock moves.")
+@option("--output", "outputs", metavar="STREAM=FILE", multiple=True, help="Write an output to a file.")
+@option("--format", type=click.Choice(["csv", "jsonl"]), default="csv", help="Of standard output.")
+@option("--time-field", "time_fields", metavar="STREAM=COLUMN", multiple=True, help="Let a column drive the clock.")
+@text_option("--start", metavar="SECONDS", help="Where the virtual clock starts.")
+@TICK
+@flag("--keep-open", help="Leave windows open at the end of input.")
+@file_option("--errors", help="Keep every rejected row.")
+@ENGINE
+@option(
+    "--set",
+    "settings",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="A parameter, or a feed's setting: [STREAM.]date_order=dmy.",
+)
+@option("--rate", type=_NOT_NEGATIVE, default=0, metavar="ROWS", help="Play so many rows a second.")
+@option("--speed", type=_NOT_NEGATIVE, default=0, metavar="TIMES", help="Play at a multiple of the input's own time.")
+@STATE
+@FRESH
+@ALLOW_OUTSIDE
+@FUNCTIONS
+@text_option("--cluster", metavar="MASTER", help="Run on Apache Spark, as in spark://host:7077.")
+@option(
+    "--partitions",
+    type=click.IntRange(1, 4096),
+    default=8,
+    show_default=True,
+    metavar="N",
+    help="The parts that a cluster splits keys into.",
+)
+@file_option("--scratch", metavar="DIR", help="A folder that the whole cluster shares.")
+@flag("--once", help="On a cluster with --state, end when the folders are read.")
 def run(
-    app: App,
-    inputs: Annotated[Many, Option("--input", metavar="STREAM=FILE", help="Play a file; - is standard input.")] = None,
-    events: Annotated[Path | None, Option(metavar="FILE", help="Play JSON Lines of rows and clock moves.")] = None,
-    outputs: Annotated[Many, Option("--output", metavar="STREAM=FILE", help="Write an output to a file.")] = None,
-    format_: Annotated[Literal["csv", "jsonl"], Option("--format", help="Of standard output.")] = "csv",
-    time_fields: Annotated[
-        Many, Option("--time-field", metavar="STREAM=COLUMN", help="Let a column drive the clock.")
-    ] = None,
-    start: Annotated[str, Option(metavar="SECONDS", help="Where the virtual clock starts.")] = "",
-    tick: Tick = "",
-    keep_open: Annotated[bool, Option("--keep-open", help="Leave windows open at the end of input.")] = False,
-    errors: Annotated[Path | None, Option(metavar="FILE", help="Keep every rejected row.", readable=False)] = None,
-    engine: EngineName = "auto",
-    settings: Annotated[
-        Many, Option("--set", metavar="NAME=VALUE", help="A parameter, or a feed's setting: [STREAM.]date_order=dmy.")
-    ] = None,
-    rate: Annotated[float, Option(min=0, metavar="ROWS", help="Play so many rows a second.", show_default=False)] = 0,
-    speed: Annotated[
-        float, Option(min=0, metavar="TIMES", help="Play at a multiple of the input's own time.", show_default=False)
-    ] = 0,
-    state: State = None,
-    fresh: Fresh = False,
-    allow_outside: AllowOutside = False,
-    functions: Functions = None,
-    cluster: Annotated[str, Option(metavar="MASTER", help="Run on Apache Spark, as in spark://host:7077.")] = "",
-    partitions: Annotated[
-        int, Option(min=1, max=4096, metavar="N", help="The parts that a cluster splits keys into.")
-    ] = 8,
-    scratch: Annotated[Path | None, Option(metavar="DIR", help="A folder that the whole cluster shares.")] = None,
-    once: Annotated[bool, Option("--once", help="On a cluster with --state, end when the folders are read.")] = False,
-) -> None:
-    """Run an app over files, events, or else its saved feeds."""
+    state: Path | None,
+    fresh: bool,
+    allow_outside: bool,
+    cluster: str,
+    partitions: int,
+    scratch: Path | None,
+    once: bool,
+    **asked: Any,
+) -> int:
+    """Run an app over files, events, or else its saved feeds.
+
+    APP is a flow file, or an app in another language.
+    """
     from headrace.cli.run import Request, run_app
     from headrace.hosts.durable.keeping import Keeping
 
-    request = Request(
-        app=app,
-        inputs=inputs or [],
-        events=events,
-        outputs=outputs or [],
-        format=format_,
-        time_fields=time_fields or [],
-        start=start,
-        tick=tick,
-        keep_open=keep_open,
-        errors=errors,
-        engine=engine,
-        settings=settings or [],
-        rate=rate,
-        speed=speed,
-        keeping=Keeping(state, fresh, allow_outside),
-    )
+    request = Request(keeping=Keeping(state, fresh, allow_outside), **asked)
     if cluster:
         from headrace.cli.cluster import Cluster, run_on_cluster
 
-        raise typer.Exit(run_on_cluster(request, Cluster(cluster, partitions, scratch, once)))
-    raise typer.Exit(run_app(request))
+        return run_on_cluster(request, Cluster(cluster, partitions, scratch, once))
+    return run_app(request)
 
 
 @commands.command()
-def check(app: App, settings: Parameters = None, functions: Functions = None) -> None:
+@APP
+@PARAMETERS
+@FUNCTIONS
+def check(app: Path, settings: Sequence[str]) -> None:
     """Report what is wrong with an app, without running it."""
     from headrace.cli.loading import checked_plan
     from headrace.values.types import describe_schema
 
-    plan = checked_plan(app, settings=settings or ())
+    plan = checked_plan(app, settings=settings)
     say(f"{app}: no errors")
     for name, declared in plan.inputs.items():
         show(f"input {name} ({describe_schema(declared.types)})")
@@ -113,22 +122,25 @@ def check(app: App, settings: Parameters = None, functions: Functions = None) ->
 
 
 @commands.command("test")
-def try_out(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Test files, or folders of them.", readable=False)],
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.", readable=False)] = None,
-    engine: EngineName = "auto",
-    functions: Functions = None,
-) -> None:
-    """Run flow tests, and show how the failures differ."""
+@argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@file_option("--junit", help="Also write JUnit XML.")
+@ENGINE
+@FUNCTIONS
+def try_out(paths: Sequence[Path], junit: Path | None, engine: "Engine") -> int:
+    """Run flow tests, and show how the failures differ.
+
+    Each PATH is a test file, or a folder of them.
+    """
     from headrace.cli.testing import run_tests
 
-    raise typer.Exit(run_tests(paths, junit, engine))
+    return run_tests(paths, junit, engine)
 
 
 @commands.command()
-def convert(
-    app: App, out: Annotated[Path, Argument(metavar="OUT.flow.yaml", readable=False)], functions: Functions = None
-) -> None:
+@APP
+@argument("out", metavar="OUT.flow.yaml", type=PATH)
+@FUNCTIONS
+def convert(app: Path, out: Path) -> None:
     """Write an app as a flow file, laid out for the canvas."""
     from headrace.cli.loading import checked_plan
     from headrace.flow.expansion import with_files_moved

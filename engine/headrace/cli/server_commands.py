@@ -1,53 +1,96 @@
 """The commands that start a server and talk to one. Each imports what it needs only when it runs."""
 
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
-from headrace.cli.arguments import AllowOutside, App, EngineName, Fresh, Functions, Parameters, State, Tick
+from headrace.cli.arguments import (
+    ALLOW_OUTSIDE,
+    APP,
+    ENGINE,
+    FRESH,
+    FUNCTIONS,
+    PARAMETERS,
+    STATE,
+    TICK,
+    file_option,
+    flag,
+    text_option,
+)
 from headrace.cli.messages import say
 from headrace.hosts.server.protocol import DEFAULT_PORT, LOOPBACK
 from headrace.values.problems import HeadraceError
 
 if TYPE_CHECKING:
     from headrace.hosts.server.client import Client
+    from headrace.runtime.tiers import Engine
 
-server_commands = typer.Typer()
-Stream = Annotated[str, Argument(metavar="[STREAM]", help="With none, each line starts with its stream's name.")]
-Port = Annotated[
-    int | None,
-    Option("--port", "-p", min=1, max=65535, metavar="PORT", help=f"On this machine. By default, {DEFAULT_PORT}."),
-]
-Url = Annotated[str, Option("--url", "-u", metavar="URL", help="Such as https://host:10000. Or set HEADRACE_SERVER.")]
-Authority = Annotated[Path | None, Option("--tls-ca", metavar="FILE", help="Trust this certificate or authority.")]
-Json = Annotated[bool, Option("--json", help="Use JSON.")]
+_STREAM = argument("stream", default="")
+_JSON = flag("--json", help="Use JSON.")
 
 
-def _client(port: int | None, url: str, authority: Path | None) -> "Client":
-    from headrace.hosts.server.client import Client
+def _with_client(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    """It gives a command the options that find a server, and then a client of that server."""
 
-    if port and url:
-        raise HeadraceError("give --port or --url, not both")
-    return Client(str(port or url), authority)
+    @option(
+        "--port",
+        "-p",
+        type=click.IntRange(1, 65535),
+        metavar="PORT",
+        help=f"On this machine. By default, {DEFAULT_PORT}.",
+    )
+    @text_option("--url", "-u", metavar="URL", help="Such as https://host:10000. Or set HEADRACE_SERVER.")
+    @file_option("--tls-ca", help="Trust this certificate or authority.")
+    @wraps(command)
+    def connected(port: int | None, url: str, tls_ca: Path | None, **others: Any) -> int | None:
+        from headrace.hosts.server.client import Client
+
+        if port and url:
+            raise HeadraceError("give --port or --url, not both")
+        return command(Client(str(port or url), tls_ca), **others)
+
+    return connected
 
 
-@server_commands.command()
+@click.command()
+@APP
+@option(
+    "--port",
+    "-p",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    metavar="PORT",
+    help="0 picks one.",
+)
+@STATE
+@FRESH
+@ALLOW_OUTSIDE
+@option("--host", default=LOOPBACK, show_default=True, metavar="ADDRESS", help="Where to listen.")
+@file_option("--tls-certificate", help="Serve HTTPS with this PEM file.")
+@file_option("--tls-key", help="The certificate's private key.")
+@flag("--no-tls", help="Listen beyond this machine without encryption.")
+@TICK
+@ENGINE
+@PARAMETERS
+@FUNCTIONS
 def serve(
-    app: App,
-    port: Annotated[int, Option("--port", "-p", min=0, max=65535, metavar="PORT", help="0 picks one.")] = DEFAULT_PORT,
-    state: State = None,
-    fresh: Fresh = False,
-    allow_outside: AllowOutside = False,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = LOOPBACK,
-    tls_certificate: Annotated[Path | None, Option(metavar="FILE", help="Serve HTTPS with this PEM file.")] = None,
-    tls_key: Annotated[Path | None, Option(metavar="FILE", help="The certificate's private key.")] = None,
-    no_tls: Annotated[bool, Option("--no-tls", help="Listen beyond this machine without encryption.")] = False,
-    tick: Tick = "",
-    engine: EngineName = "auto",
-    settings: Parameters = None,
-    functions: Functions = None,
+    app: Path,
+    port: int,
+    state: Path | None,
+    fresh: bool,
+    allow_outside: bool,
+    host: str,
+    tls_certificate: Path | None,
+    tls_key: Path | None,
+    no_tls: bool,
+    tick: str,
+    engine: "Engine",
+    settings: Sequence[str],
 ) -> None:
     """Run an app as a server, until it is shut down."""
     from headrace.cli.deciding import deciding
@@ -56,58 +99,75 @@ def serve(
     from headrace.hosts.durable.keeping import Keeping
     from headrace.hosts.server import serving
 
-    parameters = [text for text in settings or () if not is_for_broker(text)]
-    plan = with_brokers(checked_plan(app, tick, parameters), list(filter(is_for_broker, settings or ())))
+    parameters = [text for text in settings if not is_for_broker(text)]
+    plan = with_brokers(checked_plan(app, tick, parameters), list(filter(is_for_broker, settings)))
     keeping = Keeping(state, fresh, allow_outside)
     with deciding(plan, keeping):
         listening = serving.Listening(host, port, tls_certificate, tls_key, no_tls)
         serving.serve(plan, listening, say, keeping=keeping, engine=engine)
 
 
-@server_commands.command()
-def enqueue(
-    stream: Stream = "",
-    port: Port = None,
-    url: Url = "",
-    authority: Authority = None,
-    json: Json = False,
-    retry: Annotated[
-        float, Option(min=0, metavar="SECONDS", help="How long to wait for a server with state to come back.")
-    ] = 30,
-) -> None:
-    """Send each line of standard input to a server."""
+@click.command()
+@_STREAM
+@_with_client
+@_JSON
+@option(
+    "--retry",
+    type=click.FloatRange(min=0),
+    default=30,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for a server with state to come back.",
+)
+def enqueue(client: "Client", stream: str, json: bool, retry: float) -> int:
+    """Send each line of standard input to a server.
+
+    With no STREAM, each line starts with its stream's name.
+    """
     from headrace.cli.talking import enqueue_lines
 
-    raise typer.Exit(enqueue_lines(_client(port, url, authority), stream, json, retry))
+    return enqueue_lines(client, stream, json, retry)
 
 
-@server_commands.command()
-def dequeue(
-    stream: Stream = "", port: Port = None, url: Url = "", authority: Authority = None, json: Json = False
-) -> None:
-    """Print a server's output from now on, until it is shut down."""
+@click.command()
+@_STREAM
+@_with_client
+@_JSON
+def dequeue(client: "Client", stream: str, json: bool) -> int:
+    """Print a server's output from now on, until it is shut down.
+
+    With no STREAM, each line starts with its stream's name.
+    """
     from headrace.cli.talking import dequeue_lines
 
-    raise typer.Exit(dequeue_lines(_client(port, url, authority), stream, json))
+    return dequeue_lines(client, stream, json)
 
 
-@server_commands.command("list")
-def list_(port: Port = None, url: Url = "", authority: Authority = None, json: Json = False) -> None:
+@click.command("list")
+@_with_client
+@_JSON
+def list_(client: "Client", json: bool) -> None:
     """List a server's inputs, operators and outputs, with their fields."""
     from headrace.cli.talking import show_listing
 
-    show_listing(_client(port, url, authority), json)
+    show_listing(client, json)
 
 
-@server_commands.command()
-def status(port: Port = None, url: Url = "", authority: Authority = None, json: Json = False) -> None:
+@click.command()
+@_with_client
+@_JSON
+def status(client: "Client", json: bool) -> None:
     """Show how a server is doing."""
     from headrace.cli.talking import show_status
 
-    show_status(_client(port, url, authority), json)
+    show_status(client, json)
 
 
-@server_commands.command()
-def shutdown(port: Port = None, url: Url = "", authority: Authority = None) -> None:
+@click.command()
+@_with_client
+def shutdown(client: "Client") -> None:
     """Stop a server, once it has delivered what is pending."""
-    _client(port, url, authority).shutdown()
+    client.shutdown()
+
+
+SERVER_COMMANDS = [serve, enqueue, dequeue, list_, status, shutdown]

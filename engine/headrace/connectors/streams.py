@@ -64,9 +64,10 @@ class ByteStream:
         """Some whole lines, or nothing at the end. With `more`, what was put back is not enough."""
         data, self._rest = self._rest, b""
         while not self.ended and (more or not _whole_lines(data)):
-            if len(data) > MAX_LINE_BYTES + BLOCK_BYTES:
-                raise HeadraceError(f"{self.name}: a line is longer than {MAX_LINE_BYTES // 2**20} MiB")
+            quoted_on = more and len(data) > MAX_LINE_BYTES + BLOCK_BYTES
             data, more = data + self._read(), False
+            if quoted_on or (len(data) > MAX_LINE_BYTES and not _whole_lines(data[: MAX_LINE_BYTES + 2])):
+                raise HeadraceError(f"{self.name}: a line is longer than {MAX_LINE_BYTES // 2**20} MiB")
         if self.ended:
             return data if not data or data.endswith((b"\n", b"\r")) else data + b"\n"
         self._rest = data[(end := _whole_lines(data)) :]

@@ -89,7 +89,7 @@ def test_modules_that_go_too_deep(tmp_path):
 
 @pytest.mark.parametrize("option", ["--input", "--events"])
 def test_a_line_that_is_too_long(tmp_path, option):
-    rows = written(tmp_path / "t.jsonl", b'{"v": 1}\n' + b"1" * 18 * 2**20)
+    rows = written(tmp_path / "t.jsonl", b'{"v": 1}\n' + b"1" * (16 * 2**20 + 9))
     done = headrace("run", written(tmp_path / "a.flow.yaml", flow()), option, rows)
     assert done.status == 2
     assert "a line is longer than 16 MiB" in done.err
