@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from workloads import SYMBOLS, WORKLOADS
+from market import SYMBOLS
+from workloads import WORKLOADS
 
 TRADES = "seqnum: long, symbol: string, price: double, time: timestamp"
 MINUTE = "T: {type: field, field: time, advance: 60, size: 60}"

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-import pyarrow as pa
-from workloads import WORKLOADS, best_seconds, trades, trades_flow
+from market import trades
+from workloads import WORKLOADS, as_dicts, best_seconds, trades_flow
 
 import headrace
 
@@ -18,8 +18,7 @@ def send_all(workload: str, engine: str, rows: list[dict[str, Any]]) -> float:
 
 
 def main() -> None:
-    table = trades(ROWS)
-    rows = table.set_column(3, "time", table["time"].cast(pa.timestamp("us", "UTC"))).to_pylist()  # plain datetimes
+    rows = as_dicts(trades(ROWS))
     for workload in WORKLOADS:
         python, native = (min(send_all(workload, tier, rows) for _ in range(3)) for tier in ("python", "native"))
         print(f"{workload:9} native {native / ROWS * 1e6:.1f} us, Python tier {python / ROWS * 1e6:.1f} us")

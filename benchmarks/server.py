@@ -17,7 +17,8 @@ from pathlib import Path
 from threading import Thread
 
 import pyarrow.csv
-from workloads import WORKLOADS, trades, trades_flow
+from market import trades
+from workloads import WORKLOADS, trades_flow
 
 from headrace.flow.file import save_flow
 from headrace.flow.graph import Node, Source

@@ -8,7 +8,8 @@ import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
-from workloads import csp_rate, trades
+from market import trades
+from rivals import measured
 
 from headrace.flow.checking import Plan, check_flow
 from headrace.languages.siddhi import translate
@@ -41,9 +42,9 @@ def speed(rows: int, csp_rows: int) -> None:
             for batch in batches:
                 app.play(batch)
             seconds.append(time.perf_counter() - began)
-    ours, (theirs, their_rows) = rows / min(seconds), max(csp_rate("sliding", table[:csp_rows]) for _ in range(3))
+    ours, (theirs, *_) = rows / min(seconds), measured("csp", "sliding", csp_rows)
     print(f"Headrace {ours:14,.0f} events a second, {sum(counts):,} rows out of {rows:,}")
-    print(f"csp      {theirs:14,.0f} events a second, {their_rows:,} rows out of {csp_rows:,}")
+    print(f"csp      {theirs:14,.0f} events a second, over {csp_rows:,}")
     print(f"ratio    {ours / theirs:14.1f}\n", flush=True)
 
 

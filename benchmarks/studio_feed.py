@@ -21,9 +21,10 @@ from statistics import median
 import numpy as np
 import psutil
 import pyarrow.csv
+from market import trades
 from numpy.typing import NDArray
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from workloads import WORKLOADS, best_seconds, trades, trades_flow
+from workloads import WORKLOADS, best_seconds, trades_flow
 
 from headrace.flow.feeds import Feed
 from headrace.flow.file import save_flow

@@ -19,11 +19,11 @@ from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.csv
 from catalogue import CASES, OPERATORS
+from market import trades
 from server import COMMAND, piped_seconds, served
-from workloads import best_seconds, trades
+from workloads import as_dicts, best_seconds
 
 import headrace
 from headrace.flow.building import build_program
@@ -64,13 +64,12 @@ class Trial:
     def tables(self, rows: int) -> float:
         run = partial(headrace.run, self.flow, time_fields=CLOCK, engine=self._engine(rows))
         run({"In": self.table[:FEW]})
-        return best_seconds(partial(run, {"In": self.table[:rows]}), repeats=2)
+        return best_seconds(partial(run, {"In": self.table[:rows]}), repeats=2 if rows == FEW else 1)
 
     def send(self, rows: int) -> float:
-        part = self.table[:rows]
-        times = part["time"].cast(pa.timestamp("us", "UTC")).to_pylist()
-        tuples = part.drop_columns("time").append_column("time", [times]).select(self._fields).to_pylist()
-        moves = [None] * rows if self.plan.inputs["In"].time_field else times
+        sent = as_dicts(self.table[:rows])
+        tuples = [{field: row[field] for field in self._fields} for row in sent]
+        moves = [None if self.plan.inputs["In"].time_field else row["time"] for row in sent]
         with headrace.start(self.flow, clock=0, engine=self._engine(rows)) as application:
             application.subscribe("Out", lambda row: None)
             began = time.perf_counter()
@@ -83,7 +82,7 @@ class Trial:
         command += ["--engine", engine or self._engine(rows)]
         quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         work = partial(subprocess.run, command, env=os.environ | environment, check=True, **quietly)
-        return best_seconds(work, repeats=1 if environment else 2)
+        return best_seconds(work, repeats=2 if rows == FEW else 1)
 
     def server(self, rows: int) -> float:
         with served(self.app, "--engine", self._engine(rows)) as port, closing(Client(port)) as client:

@@ -2,8 +2,8 @@
 # Usage: create_venv.sh FOLDER [PYTHON]
 set -eu
 
-for python in ${2:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
+for python in ${2:-python3 python3.15 python}; do
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null || continue
     if ! "$python" -c 'import ensurepip' 2>/dev/null; then
         package=$("$python" -c 'import sys; print("python3.%d-venv" % sys.version_info[1])')
         echo "Python's venv module is missing. On Debian or Ubuntu: sudo apt-get install $package" >&2
@@ -15,5 +15,5 @@ for python in ${2:-python3 python3.14 python3.13 python3.12 python3.11 python}; 
     echo "Installing Headrace into $1. The first time takes a minute or two."
     exec "$python" -m venv "$1"
 done
-echo "Headrace needs Python 3.11 or later. If you have one elsewhere, add PYTHON=/path/to/python to the command." >&2
+echo "Headrace needs Python 3.15 or later. If you have one elsewhere, add PYTHON=/path/to/python to the command." >&2
 exit 1

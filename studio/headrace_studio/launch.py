@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from headrace_studio.system import why_no_window
+lazy from headrace_studio.window.main_window import report_exception, show_window
 
 COULD_NOT_START = 2
 
@@ -32,8 +33,6 @@ def main() -> int:
     qInstallMessageHandler(explain)
     application = QApplication(sys.argv[:1])
     qInstallMessageHandler(None)
-
-    from headrace_studio.window.main_window import report_exception, show_window
 
     window = show_window(paths)
     sys.excepthook = report_exception

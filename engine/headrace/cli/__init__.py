@@ -8,8 +8,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy import click
+
 from headrace.cli.messages import CLOSED_PIPE, COULD_NOT_START, DONE, INTERRUPTED, ClosedPipe, say
 from headrace.values.problems import HeadraceError
+lazy from headrace.cli.commands import commands as group  # not the name of its module, which is set here too
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -30,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         say("out of memory")
         sys.exit(COULD_NOT_START)
-    except (ClosedPipe, BrokenPipeError):
+    except ClosedPipe, BrokenPipeError:
         sys.exit(CLOSED_PIPE)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
@@ -38,13 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _status_of(arguments: list[str]) -> int:
     """Click's own `main` would give Ctrl+C and a closed pipe the status of rejected rows."""
-    import click
-
-    from headrace.cli.commands import commands
-
     try:
-        with commands.make_context("headrace", arguments) as context:
-            return commands.invoke(context) or DONE
+        with group.make_context("headrace", arguments) as context:
+            return group.invoke(context) or DONE
     except click.ClickException as error:
         error.show()
         return error.exit_code

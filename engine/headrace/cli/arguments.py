@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 from click import argument, option
 
+lazy from headrace.expressions.python import load_functions
+
 PATH = click.Path(path_type=Path, readable=False)  # whatever opens it says better what is wrong with it
 flag = partial(option, is_flag=True)
 file_option = partial(option, type=PATH, metavar="FILE")
@@ -14,11 +16,8 @@ text_option = partial(option, default="")
 
 
 def _load_functions(_: click.Context, __: click.Parameter, paths: Sequence[Path]) -> None:
-    if paths:
-        from headrace.expressions.python import load_functions
-
-        for path in paths:
-            load_functions(path)
+    for path in paths:
+        load_functions(path)
 
 
 FUNCTIONS = file_option(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click import argument, option
@@ -24,9 +24,19 @@ from headrace.cli.arguments import (
 )
 from headrace.cli.messages import say, show
 from headrace.cli.server_commands import SERVER_COMMANDS
-
-if TYPE_CHECKING:
-    from headrace.runtime.tiers import Engine
+lazy from headrace.cli.cluster import Cluster, run_on_cluster
+lazy from headrace.cli.loading import checked_plan
+lazy from headrace.cli.run import Request, run_app
+lazy from headrace.cli.testing import run_tests
+lazy from headrace.flow.expansion import with_files_moved
+lazy from headrace.flow.feeds import moved_feeds
+lazy from headrace.flow.file import SUFFIX, save_flow
+lazy from headrace.flow.layout import laid_out
+lazy from headrace.hosts.durable.keeping import Keeping
+lazy from headrace.languages import is_imported
+lazy from headrace.runtime.tiers import Engine
+lazy from headrace.values.problems import HeadraceError, plural
+lazy from headrace.values.types import describe_schema
 
 _NOT_NEGATIVE = click.FloatRange(min=0)
 
@@ -93,13 +103,8 @@ def run(
 
     APP is a flow file, or an app in another language.
     """
-    from headrace.cli.run import Request, run_app
-    from headrace.hosts.durable.keeping import Keeping
-
     request = Request(keeping=Keeping(state, fresh, allow_outside), **asked)
     if cluster:
-        from headrace.cli.cluster import Cluster, run_on_cluster
-
         return run_on_cluster(request, Cluster(cluster, partitions, scratch, once))
     return run_app(request)
 
@@ -110,9 +115,6 @@ def run(
 @FUNCTIONS
 def check(app: Path, settings: Sequence[str]) -> None:
     """Report what is wrong with an app, without running it."""
-    from headrace.cli.loading import checked_plan
-    from headrace.values.types import describe_schema
-
     plan = checked_plan(app, settings=settings)
     say(f"{app}: no errors")
     for name, declared in plan.inputs.items():
@@ -126,13 +128,11 @@ def check(app: Path, settings: Sequence[str]) -> None:
 @file_option("--junit", help="Also write JUnit XML.")
 @ENGINE
 @FUNCTIONS
-def try_out(paths: Sequence[Path], junit: Path | None, engine: "Engine") -> int:
+def try_out(paths: Sequence[Path], junit: Path | None, engine: Engine) -> int:
     """Run flow tests, and show how the failures differ.
 
     Each PATH is a test file, or a folder of them.
     """
-    from headrace.cli.testing import run_tests
-
     return run_tests(paths, junit, engine)
 
 
@@ -142,14 +142,6 @@ def try_out(paths: Sequence[Path], junit: Path | None, engine: "Engine") -> int:
 @FUNCTIONS
 def convert(app: Path, out: Path) -> None:
     """Write an app as a flow file, laid out for the canvas."""
-    from headrace.cli.loading import checked_plan
-    from headrace.flow.expansion import with_files_moved
-    from headrace.flow.feeds import moved_feeds
-    from headrace.flow.file import SUFFIX, save_flow
-    from headrace.flow.layout import laid_out
-    from headrace.languages import is_imported
-    from headrace.values.problems import HeadraceError, plural
-
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise HeadraceError(f"{out}: a flow file's name ends in {SUFFIX}")
     flow = (plan := checked_plan(app, faults_allowed=is_imported(app))).flow

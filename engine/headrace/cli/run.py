@@ -32,6 +32,7 @@ from headrace.runtime.tiers import Engine
 from headrace.values.problems import HeadraceError, within
 from headrace.values.times import parse_timestamp
 from headrace.values.wires import Wire
+lazy from headrace.hosts.events import open_events
 
 REJECTIONS_SHOWN, _REJECTIONS_HELD = 5, 4096
 
@@ -60,7 +61,7 @@ class Request:
             return parse_timestamp(self.start) if self.start else None
 
 
-def run_app(request: Request, kind: "Callable[[Request, ExitStack], Run] | None" = None) -> int:
+def run_app(request: Request, kind: Callable[[Request, ExitStack], Run] | None = None) -> int:
     """It gives the exit status."""
     with ExitStack() as cleanup:
         return (kind or Run)(request, cleanup).play()
@@ -134,8 +135,6 @@ class Run:
         for name, feed in self._feeds:
             yield open_feed(name, driver.inputs[name], feed, Path(), driver.needs_clock)
         if self._request.events:
-            from headrace.hosts.events import open_events
-
             yield open_events(self._request.events, driver)
 
     def play(self) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click import argument, option
@@ -24,10 +24,14 @@ from headrace.cli.arguments import (
 from headrace.cli.messages import say
 from headrace.hosts.server.protocol import DEFAULT_PORT, LOOPBACK
 from headrace.values.problems import HeadraceError
-
-if TYPE_CHECKING:
-    from headrace.hosts.server.client import Client
-    from headrace.runtime.tiers import Engine
+lazy from headrace.cli.deciding import deciding
+lazy from headrace.cli.feeds import is_for_broker, with_brokers
+lazy from headrace.cli.loading import checked_plan
+lazy from headrace.cli.talking import dequeue_lines, enqueue_lines, show_listing, show_status
+lazy from headrace.hosts.durable.keeping import Keeping
+lazy from headrace.hosts.server import serving
+lazy from headrace.hosts.server.client import Client
+lazy from headrace.runtime.tiers import Engine
 
 _STREAM = argument("stream", default="")
 _JSON = flag("--json", help="Use JSON.")
@@ -47,8 +51,6 @@ def _with_client(command: Callable[..., int | None]) -> Callable[..., int | None
     @file_option("--tls-ca", help="Trust this certificate or authority.")
     @wraps(command)
     def connected(port: int | None, url: str, tls_ca: Path | None, **others: Any) -> int | None:
-        from headrace.hosts.server.client import Client
-
         if port and url:
             raise HeadraceError("give --port or --url, not both")
         return command(Client(str(port or url), tls_ca), **others)
@@ -89,16 +91,10 @@ def serve(
     tls_key: Path | None,
     no_tls: bool,
     tick: str,
-    engine: "Engine",
+    engine: Engine,
     settings: Sequence[str],
 ) -> None:
     """Run an app as a server, until it is shut down."""
-    from headrace.cli.deciding import deciding
-    from headrace.cli.feeds import is_for_broker, with_brokers
-    from headrace.cli.loading import checked_plan
-    from headrace.hosts.durable.keeping import Keeping
-    from headrace.hosts.server import serving
-
     parameters = [text for text in settings if not is_for_broker(text)]
     plan = with_brokers(checked_plan(app, tick, parameters), list(filter(is_for_broker, settings)))
     keeping = Keeping(state, fresh, allow_outside)
@@ -119,13 +115,11 @@ def serve(
     metavar="SECONDS",
     help="How long to wait for a server with state to come back.",
 )
-def enqueue(client: "Client", stream: str, json: bool, retry: float) -> int:
+def enqueue(client: Client, stream: str, json: bool, retry: float) -> int:
     """Send each line of standard input to a server.
 
     With no STREAM, each line starts with its stream's name.
     """
-    from headrace.cli.talking import enqueue_lines
-
     return enqueue_lines(client, stream, json, retry)
 
 
@@ -133,39 +127,33 @@ def enqueue(client: "Client", stream: str, json: bool, retry: float) -> int:
 @_STREAM
 @_with_client
 @_JSON
-def dequeue(client: "Client", stream: str, json: bool) -> int:
+def dequeue(client: Client, stream: str, json: bool) -> int:
     """Print a server's output from now on, until it is shut down.
 
     With no STREAM, each line starts with its stream's name.
     """
-    from headrace.cli.talking import dequeue_lines
-
     return dequeue_lines(client, stream, json)
 
 
 @click.command("list")
 @_with_client
 @_JSON
-def list_(client: "Client", json: bool) -> None:
+def list_(client: Client, json: bool) -> None:
     """List a server's inputs, operators and outputs, with their fields."""
-    from headrace.cli.talking import show_listing
-
     show_listing(client, json)
 
 
 @click.command()
 @_with_client
 @_JSON
-def status(client: "Client", json: bool) -> None:
+def status(client: Client, json: bool) -> None:
     """Show how a server is doing."""
-    from headrace.cli.talking import show_status
-
     show_status(client, json)
 
 
 @click.command()
 @_with_client
-def shutdown(client: "Client") -> None:
+def shutdown(client: Client) -> None:
     """Stop a server, once it has delivered what is pending."""
     client.shutdown()
 

@@ -88,5 +88,5 @@ class _Conversion:
 def _python_value(cell: pa.Scalar) -> Any:
     try:
         return cell.as_py()
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         return f"a {cell.type} out of range"

@@ -5,6 +5,9 @@ from pathlib import Path
 from headrace.connectors.chunks import Reading, Source, Target
 from headrace.connectors.streams import STANDARD, ByteStream, suffix_of
 from headrace.values.problems import HeadraceError
+lazy from headrace.connectors.delimited import Delimited
+lazy from headrace.connectors.json_lines import JsonLines
+lazy from headrace.connectors.tables import Parquet
 
 FORMATS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".load"), "csv"),
@@ -33,16 +36,10 @@ def open_file(path: Path, target: Target) -> Source:
     """`-` is standard input. Each reader is imported on first use, which keeps a small run quick."""
     format_, stream = open_content(path, target.reading)
     if stream is None:
-        from headrace.connectors.tables import Parquet
-
         return Parquet(path, target)
     try:
         if format_ == "jsonl":
-            from headrace.connectors.json_lines import JsonLines
-
             return JsonLines(stream, target)
-        from headrace.connectors.delimited import Delimited
-
         return Delimited(stream, target)
     except BaseException:
         stream.close()

@@ -2,20 +2,40 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import MAXYEAR, MINYEAR, datetime
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from headrace.values.cells import named_values, read_text, read_value
 from headrace.values.problems import HeadraceError, plural, shorten, unknown
-from headrace.values.times import LATEST, SECOND, from_datetime
+from headrace.values.times import EPOCH_UNITS, from_datetime
 from headrace.values.types import INT_MAX, LONG_MAX, TIMESTAMP, Kind, Schema, Type
+from headrace.values.unrolling import Term, unrolled
 from headrace.values.wires import MINUS, PLUS
 
 SIGN = "sign"  # the column that holds a relation's `+` and `-`
 SIGN_TEXTS = {PLUS: "+", MINUS: "-"}
 _SIGNS = {"+": PLUS, "-": MINUS, "1": PLUS, "+1": PLUS, "-1": MINUS}
-_LAST_SECOND = LATEST // SECOND
+_FINE_ENOUGH = 2**51  # microseconds, up to which a double is within a quarter of one
+_WHOLE = "int and {least} <= value <= {most}"
+_ALREADY = {
+    Kind.BOOL: "bool",
+    Kind.INT: _WHOLE,
+    Kind.LONG: _WHOLE,
+    Kind.DOUBLE: "float",
+    Kind.STRING: "str and value.isascii() and len(value) <= {most}",
+}
+_READING = """
+def function(given):
+    try:
+        if type(row := given) is dict:
+            return [{}]
+        row = in_order(given)
+        return [{}]
+    except (KeyError, ValueError):
+        return carefully(given)
+"""
 
 
 class BadRow(HeadraceError, ValueError):
@@ -60,17 +80,29 @@ class RowReader:
 
     def __init__(self, schema: Schema, unit: str = "s") -> None:
         self._schema, self._unit = schema, unit
-        self._readers = [_quick_reader(type_, unit) for type_ in schema.values()]
-        self._by_field = list(zip(schema, self._readers, strict=True))
+        self.read_moment = moment_reader(unit)
 
-    def read(self, row: Any) -> list[Any]:
+    @cached_property
+    def read(self) -> Callable[[Any], list[Any]]:
         """Of Python objects, or of JSON's. Raises `BadRow`."""
-        try:
-            if type(row) is dict:
-                return [reader(row[field]) for field, reader in self._by_field]
-            return [reader(value) for reader, value in zip(self._readers, self.in_order(row), strict=True)]
-        except (KeyError, ValueError):
-            return self._read_each(self.in_order(row), read_value)
+        fields = list(self._schema.items())
+        return unrolled(
+            _READING,
+            (self._reading(type_, name) for name, type_ in fields),
+            (self._reading(type_, index) for index, (_, type_) in enumerate(fields)),
+            in_order=self.in_order,
+            carefully=lambda row: self._read_each(self.in_order(row), read_value),
+        )
+
+    def _reading(self, type_: Type, key: str | int) -> Term:
+        """`read_value`, with a short cut for a value that is already what the field holds."""
+        if type_ == TIMESTAMP:
+            return "{read}(row[{key}]), ", {"read": self.read_moment, "key": key}
+        most = {Kind.INT: INT_MAX, Kind.STRING: type_.size}.get(type_.kind) or LONG_MAX
+        names = {"key": key, "most": most, "least": -most, "read": partial(read_value, type_=type_, unit=self._unit)}
+        if test := _ALREADY.get(type_.kind):
+            return f"value if type(value := row[{{key}}]) is {test} else {{read}}(value), ", names
+        return "{read}(row[{key}]), ", names
 
     def read_typed(self, texts: Mapping[str, str] | Sequence[str]) -> list[Any]:
         """Of what a person typed, where `null` is a null of any type. Raises `BadRow`."""
@@ -88,6 +120,8 @@ class RowReader:
         return raws
 
     def in_order(self, row: Any) -> Sequence[Any]:
+        if type(row) in (list, tuple) and len(row) == len(self._schema):
+            return row  # type: ignore[no-any-return]
         if type(row) is dict:
             try:
                 return [row[field] for field in self._schema]
@@ -118,26 +152,18 @@ class RowReader:
         return values
 
 
-def _quick_reader(type_: Type, unit: str) -> Callable[[Any], Any]:
-    """`read_value`, with a short cut for a value that is already what the field holds."""
-    if type_.kind == Kind.DOUBLE:
-        return lambda value: value if type(value) is float else read_value(value, type_)
-    if type_.is_integer:
-        most = INT_MAX if type_.kind == Kind.INT else LONG_MAX
-        return lambda value: value if type(value) is int and -most <= value <= most else read_value(value, type_)
-    if type_.kind == Kind.STRING:
-        size = type_.size or LONG_MAX
-        return lambda value: (
-            value if type(value) is str and len(value) <= size and value.isascii() else read_value(value, type_)
-        )
-    if type_.kind == Kind.TIMESTAMP and unit == "s":
-        return _read_moment
-    return lambda value: read_value(value, type_, unit)
+def moment_reader(unit: str) -> Callable[[Any], int | None]:
+    """`read_value` for a timestamp, with short cuts for a `datetime` and for a number that is not near a tie."""
+    length = float(EPOCH_UNITS[unit])
+    most = _FINE_ENOUGH / length
 
+    def read(value: Any) -> Any:
+        if type(value) is datetime and MINYEAR < value.year < MAXYEAR:
+            return from_datetime(value)
+        if type(value) in (int, float) and 0 <= value < most:
+            nearest = round(scaled := value * length)
+            if abs(scaled - nearest) <= 0.125:
+                return nearest
+        return read_value(value, TIMESTAMP, unit)
 
-def _read_moment(value: Any) -> Any:
-    if type(value) is datetime and MINYEAR < value.year < MAXYEAR:
-        return from_datetime(value)
-    if type(value) is int and 0 <= value <= _LAST_SECOND:
-        return value * SECOND
-    return read_value(value, TIMESTAMP)
+    return read

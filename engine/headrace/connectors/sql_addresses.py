@@ -32,7 +32,7 @@ class Address:
     password_variable: str = ""
 
     @classmethod
-    def of(cls, database: str, folder: Path, password_variable: str = "") -> "Address":
+    def of(cls, database: str, folder: Path, password_variable: str = "") -> Address:
         if "://" in database and not _SQLITE.fullmatch(database):
             return cls(None, database, password_variable)
         return cls((folder / Path(_SQLITE.sub(r"\1", database)).expanduser()).resolve())

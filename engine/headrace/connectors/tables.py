@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pyarrow.parquet
 
 from headrace.connectors.chunks import Chunk, Job, Source, Target, make_chunk, pick_by_name, settled_spelling
 from headrace.connectors.rows import find_name
@@ -62,8 +63,6 @@ def _texts(column: Any) -> list[Any]:
 
 
 def open_parquet(path: Path) -> Any:
-    import pyarrow.parquet  # slow to import
-
     path.open("rb").close()  # for the system's own words on a file that is not there
     return pyarrow.parquet.ParquetFile(pa.OSFile(str(path)), pre_buffer=False, buffer_size=2**20)
 
@@ -161,5 +160,5 @@ def _column(values: Any) -> Any:
     of_pandas = hasattr(values, "isna")
     try:
         return pa.array(values, from_pandas=of_pandas)
-    except (pa.ArrowException, OverflowError, TypeError):  # of mixed types
+    except pa.ArrowException, OverflowError, TypeError:  # of mixed types
         return list(values.astype(object).where(~values.isna(), None) if of_pandas else values)

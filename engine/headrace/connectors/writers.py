@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.parquet
 
 from headrace.connectors.files import FORMATS
 from headrace.connectors.streams import STANDARD, suffix_of
@@ -65,8 +66,6 @@ class FileWriter:
         draft = self.path if special else self._naming.enter_context(replacing(self.path))
         self._file: Any = self._files.enter_context(draft.open("wb"))
         if self._format == "parquet":
-            import pyarrow.parquet  # slow to import
-
             texts = [name for name, type_ in self._schema.items() if type_.kind == STRING.kind]
             writer = pyarrow.parquet.ParquetWriter(self._file, arrow_schema(self._schema), use_dictionary=texts)
             self._file = self._files.enter_context(writer)

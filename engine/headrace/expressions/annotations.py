@@ -42,7 +42,7 @@ _CLASSES: dict[Kind, Any] = {
 class Annotation:
     type: Type
     optional: bool = False
-    parts: tuple["Annotation", ...] = ()
+    parts: tuple[Annotation, ...] = ()
     make: Callable[..., Any] = dict  # a tuple, from its fields by name
 
     def to_python(self, raw: Any) -> Any:

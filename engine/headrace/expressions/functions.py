@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, YES, Code, Value, either
@@ -12,7 +12,6 @@ from headrace.kernel.host_calls import call_host
 from headrace.values.composites import widened
 from headrace.values.types import DOUBLE, LONG, NULL, Type, parse_type
 
-F = TypeVar("F", bound=Callable[..., Any])
 Source = str | Callable[..., Any]  # a template such as "{0} + {1}", or a function that both tiers can run
 Rule = Callable[[Sequence[Expression]], Expression | None]  # None where the arguments do not fit
 
@@ -123,9 +122,11 @@ class Library:
                 result,
             )
 
-        self._typed(signature, help_, write)
+        self.typed(signature, help_, write)
 
-    def hosted(self, signature: str, help_: str = "", quick: tuple[str, str] | None = None) -> Callable[[F], F]:
+    def hosted[F: Callable[..., Any]](
+        self, signature: str, help_: str = "", quick: tuple[str, str] | None = None
+    ) -> Callable[[F], F]:
         """Null if any argument is. Otherwise an ordinary function of raw values, which may raise `ValueError`.
 
         `quick` is a test, and source that gives the same value where it holds, which spares a call to the host.
@@ -142,12 +143,13 @@ class Library:
                     code.let(f"{source} if {easy} else {hard.code}"), code.let(f"not {easy} and {hard.null}"), result
                 )
 
-            self._typed(signature, help_, write)
+            self.typed(signature, help_, write)
             return function
 
         return declare
 
-    def _typed(self, signature: str, help_: str, write: Callable[[Code, Sequence[Value], Type, str], Value]) -> None:
+    def typed(self, signature: str, help_: str, write: Callable[[Code, Sequence[Value], Type, str], Value]) -> None:
+        """`write` is given the arguments as the types that the signature names."""
         *parameters, result = map(parse_type, re.findall(r"(?::|->) (\w+)", signature))
 
         @self.special(signature, help_)

@@ -29,7 +29,7 @@ class _Row:
 
 @dataclass
 class Grid:
-    checker: "Checker"
+    checker: Checker
     taken: Collection[str] = ()  # names that come out already, which a wildcard passes over
     rewrite: Callable[[Tree], Tree] = lambda tree: tree
     problems: list[Problem] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Grid:
     def __post_init__(self) -> None:
         self.scope = self.checker.scope
 
-    def add_all(self, setting: str, texts: Mapping[str, str]) -> "Grid":
+    def add_all(self, setting: str, texts: Mapping[str, str]) -> Grid:
         for name, text in texts.items():
             try:
                 with within(setting, name):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, get_type_hints, overload
+from typing import Any, get_type_hints, overload
 
 from headrace.expressions.aggregates import AGGREGATES, ARRIVAL, Aggregation, Keeping, Use
 from headrace.expressions.annotations import Annotation, is_of_type, read_annotation
@@ -26,7 +26,6 @@ from headrace.values.files import read_document
 from headrace.values.problems import HeadraceError, shorten
 from headrace.values.types import list_of
 
-F = TypeVar("F", bound=Callable[..., Any])
 GROUP = "Your own"
 _modules: dict[str, str] = {}  # where each registered name was defined
 _loaded: set[Path] = set()
@@ -106,13 +105,13 @@ def _forget(key: str) -> None:
 
 
 @overload
-def function(plain: F, /) -> F: ...
+def function[F: Callable[..., Any]](plain: F, /) -> F: ...
 @overload
-def function(*, name: str = "", pure: bool = False) -> Callable[[F], F]: ...
+def function[F: Callable[..., Any]](*, name: str = "", pure: bool = False) -> Callable[[F], F]: ...
 def function(plain: Any = None, /, *, name: str = "", pure: bool = False) -> Any:
     """Let expressions call it. If it is `pure`, equal arguments always give equal results, which may be remembered."""
 
-    def register(python: F) -> F:
+    def register[F: Callable[..., Any]](python: F) -> F:
         declared = _declare(python, name)
         parameters = list(declared.parameters.values())
 
@@ -130,13 +129,13 @@ def function(plain: Any = None, /, *, name: str = "", pure: bool = False) -> Any
 
 
 @overload
-def aggregate(plain: F, /) -> F: ...
+def aggregate[F: Callable[..., Any]](plain: F, /) -> F: ...
 @overload
-def aggregate(*, name: str = "") -> Callable[[F], F]: ...
+def aggregate[F: Callable[..., Any]](*, name: str = "") -> Callable[[F], F]: ...
 def aggregate(plain: Any = None, /, *, name: str = "") -> Any:
     """Let it be used as an aggregate function. Each parameter is a list of one argument's values in the window."""
 
-    def register(python: F) -> F:
+    def register[F: Callable[..., Any]](python: F) -> F:
         declared = _declare(python, name)
         elements = [each.parts[0] for each in declared.parameters.values() if each.type.element]
         if not elements or len(elements) < len(declared.parameters):

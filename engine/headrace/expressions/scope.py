@@ -49,7 +49,7 @@ class Earlier:
 
     type: Type | None  # None where it has a value only inside an aggregate function
     tree: Tree
-    above: Mapping[str, "Earlier"]
+    above: Mapping[str, Earlier]
 
 
 def row_key(name: str) -> FieldKey:
@@ -80,7 +80,7 @@ class Scope:
     def has_value(self, name: str) -> bool:
         return self.has_field(name) or name in self.earlier or name in self.shared
 
-    def for_each_row(self) -> "Scope":
+    def for_each_row(self) -> Scope:
         """Inside an aggregate function."""
         return replace(self, aggregates=False, keys={}, earlier={})
 

@@ -49,7 +49,7 @@ class Forgotten(Struct):
     def add(self, arrival: int, value: Any, null: bool) -> None:
         pass
 
-    def pour(self, into: "Recent") -> None:
+    def pour(self, into: Recent) -> None:
         pass
 
 
@@ -77,7 +77,7 @@ class Recent(Struct):
     def merge(self, other: Self) -> None:
         other.pour(self)
 
-    def pour(self, into: "Recent") -> None:
+    def pour(self, into: Recent) -> None:
         if self.arrival:
             self.earlier.pour(into)
             into.add(self.arrival, self.value, self.null)

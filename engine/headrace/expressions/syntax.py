@@ -104,7 +104,7 @@ class Name:
 @dataclass(frozen=True)
 class Call:
     function: str
-    arguments: tuple["Tree", ...]
+    arguments: tuple[Tree, ...]
     span: Span = field(compare=False, repr=False)
     depth: int = field(compare=False, repr=False)
     labels: tuple[str, ...] = ()  # of each argument, given by AS; the field of a member; those that a wildcard skips

@@ -128,7 +128,7 @@ class Feed(Broker):
         "Fields", "Any left out get values to suit their type.", Named(Group(Recipe), ("Field Name", "Values")), **_MADE
     )
 
-    def bound_to(self, file: Path, folder: Path | None) -> "Feed":
+    def bound_to(self, file: Path, folder: Path | None) -> Feed:
         """`folder` is the app's, if it has one yet."""
         return replace(self, source="file", file=_path_from(folder, file))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from headrace.flow.feeds import FEEDS, Feed
 from headrace.flow.graph import Flow, FlowSettings, Node, NodeSettings, Note, Position, Source
@@ -15,7 +15,6 @@ from headrace.values.problems import FlowError, Problem, plural, refuse, unknown
 from headrace.values.types import check_name
 from headrace.values.yaml_text import Inline, Parsed, format_yaml, parse_yaml
 
-T = TypeVar("T")
 FORMAT = 1
 SUFFIX = ".flow.yaml"
 MAX_NODES = 5000
@@ -51,7 +50,7 @@ def save_feeds(feeds: Mapping[str, Feed], app: Path) -> None:
         write_document(feeds_path(app), format_flow(Flow(feeds=feeds)))
 
 
-def _parse(text: str, file: str, read: Callable[[Any], T]) -> tuple[T, Parsed]:
+def _parse[T](text: str, file: str, read: Callable[[Any], T]) -> tuple[T, Parsed]:
     with within(file=file):
         parsed = parse_yaml(text)
         try:
@@ -154,7 +153,7 @@ def _read_source(text: str) -> Source | None:
 def _read_pair(key: str, data: Any) -> Position:
     try:
         x, y = (round(float(number)) for number in (data if isinstance(data, list) else ()))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise refuse("expected two numbers, such as [0, 0]", key) from None
     if max(abs(x), abs(y)) > 10**7:
         raise refuse("this lies too far off the canvas", key)

@@ -39,7 +39,7 @@ class Node(NodeSettings):
     def output_labels(self) -> tuple[str, ...]:
         return (*self.operator.output_labels(), *(["errors"] if self.error_port else []))
 
-    def wired(self, sources: Collection[Source | None]) -> "Node":
+    def wired(self, sources: Collection[Source | None]) -> Node:
         kept = list(sources)
         while kept and kept[-1] is None:
             kept.pop()
@@ -87,28 +87,28 @@ class Flow(FlowSettings):
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # and each node's line there
     columns: Mapping[str, int] = field(default_factory=dict, compare=False)  # if it was translated from a query
 
-    def with_node(self, name: str, node: Node) -> "Flow":
+    def with_node(self, name: str, node: Node) -> Flow:
         return replace(self, nodes={**self.nodes, name: node})
 
-    def with_feed(self, name: str, feed: Feed | None) -> "Flow":
+    def with_feed(self, name: str, feed: Feed | None) -> Flow:
         return replace(self, feeds={key: each for key, each in {**self.feeds, name: feed}.items() if each})
 
-    def without(self, names: Collection[str]) -> "Flow":
+    def without(self, names: Collection[str]) -> Flow:
         return self._renaming(lambda name: None if name in names else name)
 
-    def feeding(self, ends: Collection[str]) -> "Flow":
+    def feeding(self, ends: Collection[str]) -> Flow:
         """Only those nodes, and all that lies upstream of them."""
         starts = self.nodes.keys() & ends
         needed = reachable(starts, lambda name: (source.node for source in self.nodes[name].sources if source))
         return self.without(self.nodes.keys() - needed)
 
-    def renamed(self, old: str, new: str) -> "Flow":
+    def renamed(self, old: str, new: str) -> Flow:
         return self._renaming(lambda name: new if name == old else name)
 
-    def prefixed(self, prefix: str) -> "Flow":
+    def prefixed(self, prefix: str) -> Flow:
         return self._renaming(lambda name: prefix + name)
 
-    def with_parameters(self, values: Mapping[str, str]) -> "Flow":
+    def with_parameters(self, values: Mapping[str, str]) -> Flow:
         for name in values:
             if name not in self.parameters:
                 raise refuse(unknown("parameter", name, self.parameters))
@@ -117,7 +117,7 @@ class Flow(FlowSettings):
     def unused_name(self, stem: str) -> str:
         return next(name for number in range(1, len(self.nodes) + 2) if (name := f"{stem}{number}") not in self.nodes)
 
-    def _renaming(self, rename: Callable[[str], str | None]) -> "Flow":
+    def _renaming(self, rename: Callable[[str], str | None]) -> Flow:
         def follow(source: Source | None) -> Source | None:
             return Source(name, source.port) if source and (name := rename(source.node)) else None
 

@@ -7,6 +7,8 @@ from itertools import pairwise
 from math import ceil
 from operator import itemgetter
 
+lazy from fast_sugiyama import from_edges
+
 from headrace.flow.graph import Flow, Node, Position
 
 GRID = 16
@@ -64,8 +66,6 @@ def _placing(flow: Flow, part: Flow, origin: Position) -> Flow:
 
 
 def _components(flow: Flow) -> list[_Cells]:
-    from fast_sugiyama import from_edges  # only when needed: most flows come with a layout
-
     rank = {name: index for index, name in enumerate(flow.nodes)}
     wires = [(s, name) for name, node in flow.nodes.items() for s in node.sources if s and s.node != name]
     wires.sort(key=lambda wire: (rank[wire[0].node], wire[0].port))  # the first guess at the order follows this

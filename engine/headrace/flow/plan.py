@@ -74,7 +74,7 @@ class Plan:
     def errors(self) -> list[Problem]:
         return [problem for problem in self.problems if not problem.warning]
 
-    def runnable(self) -> "Plan":
+    def runnable(self) -> Plan:
         if self.errors:
             raise FlowError(*self.errors)
         return self

@@ -18,11 +18,13 @@ from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted, Rejection
 from headrace.runtime.tiers import Engine
 from headrace.values.arrays import raw_values
-from headrace.values.cells import named_values, read_value
+from headrace.values.cells import named_values
 from headrace.values.problems import HeadraceError, unknown
 from headrace.values.times import SECOND, describe_interval, describe_time, format_timestamp, in_too_small_a_unit
 from headrace.values.types import TIMESTAMP
 from headrace.values.wires import PLUS
+
+_ELSEWHERE = (0, False)  # the place of a time field that the schema lacks
 
 
 def wall_time() -> int:
@@ -119,15 +121,17 @@ class Driver:
         if not self.virtual:
             if at is not None:
                 self._check_virtual(at)
-            if self.needs_clock:
-                self.poll()
+            moment = wall_time() if self.needs_clock else None
         elif (moment := self.time_of(stream, raws, given) if at is None else at) is not None:
             if moment < self.latest and (self.needs_clock or at is not None):
                 return self.refuse(stream, _backwards(moment, self.latest))
-            self._note_times(moment)
-            self._move(moment)
+            if self._watch_for_fine_times and moment % self.plan.tick:
+                self._note_times(moment)
         self._tick_has_rows = True
-        return self.app.send(stream, raws, sign)
+        if moment is None or moment <= self.latest:
+            return self.app.send(stream, raws, sign)
+        self.latest = moment
+        return self.app.send(stream, raws, sign, moment)
 
     def check_sign(self, stream: str, sign: int) -> None:
         if sign != PLUS and not self.inputs[stream].relation:
@@ -135,18 +139,18 @@ class Driver:
 
     def time_of(self, stream: str, raws: Sequence[Any], given: Any = None) -> int | None:
         """What a row's time field says, if its input has one. Raises `BadRow`."""
+        place, is_timestamp = self._time_places.get(stream, _ELSEWHERE)
+        if is_timestamp and raws[place] is not None:
+            return raws[place]  # type: ignore[no-any-return]
         if not (field := self.time_fields.get(stream)):
             return None
-        declared = self.inputs[stream]
         if stream in self._time_places:
-            place, is_timestamp = self._time_places[stream]
-            if (value := raws[place]) is not None and is_timestamp:
-                return int(value)
+            value = raws[place]
         else:
             named = {str(key): value for key, value in (named_values(given) or {}).items()}
             value = next((named[key] for key in find_name(field, named)), None)
         try:
-            moment: int | None = read_value(value, TIMESTAMP, declared.time_unit)
+            moment: int | None = self._readers[stream].read_moment(value)
         except ValueError as error:
             raise BadRow({field: str(error)}) from None
         if moment is None and self.needs_clock:

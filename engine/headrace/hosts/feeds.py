@@ -19,6 +19,10 @@ from headrace.operators.input import Input
 from headrace.values.arrays import raw_values
 from headrace.values.problems import HeadraceError, refuse, unknown, within
 from headrace.values.types import TIMESTAMP
+lazy from headrace.connectors.glances import glance
+lazy from headrace.connectors.tables import Table
+lazy from headrace.hosts.generating import Generator
+lazy from headrace.hosts.looping import Loop
 
 
 def folder_of(flow: Flow) -> Path:
@@ -47,16 +51,12 @@ def _open(name: str, declared: Input, feed: Feed, folder: Path, needs_times: boo
             raise refuse("a broker is read only by `headrace run`, `headrace serve` and the studio", "broker")
         target = _target(feed, declared, needs_times)
         if feed.source == "generator":
-            from headrace.hosts.generating import Generator  # numpy's random numbers are slow to import
-
             return Generator(name, feed, target)
         if not feed.file:
             raise refuse("a feed needs a file", "file")
     source = open_file(folder / feed.file, target)
     if not feed.loop or source.live:
         return source
-    from headrace.hosts.looping import Loop
-
     return Loop(source, partial(open_file, folder / feed.file, target), target)
 
 
@@ -77,8 +77,6 @@ def open_feed(name: str, declared: Input, feed: Feed, folder: Path, needs_times:
 
 
 def open_table(name: str, declared: Input, data: Any, feed: Feed, needs_times: bool = False) -> Track:
-    from headrace.connectors.tables import Table
-
     source = Table(name, data, _target(feed, declared, needs_times))
     return Track(name, _parts(name, source), source.timed, in_memory=True)
 
@@ -121,8 +119,6 @@ def preview(name: str, declared: Input, feed: Feed, folder: Path, most: int = 50
 
 def propose_input(file: Path, folder: Path | None, feed: Feed | None = None) -> tuple[Input, Feed]:
     """An input with a field for each column, and its feed. The first timestamp drives the clock."""
-    from headrace.connectors.glances import glance
-
     feed = feed or Feed()
     seen = glance(file, reading_of(feed, Input()))
     signs = (n for n in range(len(seen.columns)) if seen.rows and all(row[n] in ("+", "-") for row in seen.rows))

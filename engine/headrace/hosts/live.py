@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from types import TracebackType
 from typing import Any, Self
 
-from headrace.connectors.rows import BadRow, read_sign, sign_column
+from headrace.connectors.rows import BadRow, moment_reader, read_sign, sign_column
 from headrace.flow.checking import Plan
 from headrace.hosts.driving import wall_time
 from headrace.hosts.durable.driver import DurableDriver
@@ -22,12 +22,13 @@ from headrace.values.types import INTERVAL, TIMESTAMP, Type
 from headrace.values.wires import PLUS
 
 Moment = float | str | datetime
+_read_moment = moment_reader("s")
 _LONGEST_SLEEP = 1.0  # seconds, since the wall clock can be set while we wait
 
 
 def read_argument(name: str, value: Any, type_: Type = TIMESTAMP) -> Any:
     try:
-        return read_value(value, type_)
+        return _read_moment(value) if type_ is TIMESTAMP else read_value(value, type_)
     except ValueError as error:
         raise HeadraceError(f"{name}: {error}") from None
 
@@ -67,6 +68,8 @@ class LiveApp:
             engine=engine,
             stamps=len(plan.outputs) > 1,  # which order the rows of several outputs
         )
+        if not self._driver.ledger:
+            self._driver.app.on_few_rows = self._subscribers.collect_few
         self._has_relations = any(declared.relation for declared in plan.inputs.values())
         self._thread = None
         if self._driver.needs_clock and not self._driver.virtual:

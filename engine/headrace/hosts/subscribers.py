@@ -2,13 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 from headrace.connectors.rows import SIGN_TEXTS, sign_column
 from headrace.runtime.batches import Emitted
-from headrace.values.arrays import raw_values
 from headrace.values.cells import to_python
 from headrace.values.problems import HeadraceError, unknown
+from headrace.values.times import to_datetime
+from headrace.values.types import TIMESTAMP, Type
+from headrace.values.unrolling import Term, unrolled
 from headrace.values.wires import Wire
 
 Row = dict[str, Any]
@@ -20,18 +23,22 @@ class _Audience:
 
     def __init__(self, wire: Wire) -> None:
         self.callbacks: tuple[Callback, ...] = ()  # replaced whole, as one of them may unsubscribe
-        self.names = (*([sign_column(wire.schema)] if wire.relation else []), *wire.schema)
-        self._types = list(wire.schema.values())
-        self._converted = [(place, each) for place, each in enumerate(self._types) if each.is_time or each.is_composite]
+        self._wire = wire
 
-    def columns_of(self, emitted: Emitted) -> Sequence[list[Any]]:
-        """One for each name, of Python's values."""
-        columns = emitted.columns
-        if emitted.count > 1 or self._converted:
-            columns = list(map(raw_values, columns, self._types))
-            for place, type_ in self._converted:
-                columns[place] = [to_python(raw, type_) for raw in columns[place]]
-        return [[SIGN_TEXTS[sign] for sign in emitted.signs], *columns] if emitted.wire.relation else columns
+    @cached_property
+    def named(self) -> Callable[[Sequence[Any]], Row]:
+        """A row of Python's values, from its sign if it has one, and its raw values."""
+        schema, relation = self._wire.schema, self._wire.relation
+        sign = [("{name}: signs[row[0]], ", {"name": sign_column(schema)})] if relation else []
+        fields = (_naming(name, type_, index) for index, (name, type_) in enumerate(schema.items(), relation))
+        return unrolled("def function(row): return {{{}{}}}", sign, fields, signs=SIGN_TEXTS)
+
+
+def _naming(name: str, type_: Type, index: int) -> Term:
+    convert = to_datetime if type_ == TIMESTAMP else partial(to_python, type_=type_)
+    plain = not (type_.is_time or type_.is_composite)
+    value = f"row[{index}]" if plain else f"None if (raw := row[{index}]) is None else {{convert}}(raw)"
+    return f"{{name}}: {value}, ", {"name": name, "convert": convert}
 
 
 class Subscribers:
@@ -55,11 +62,17 @@ class Subscribers:
         rows: Any = self.waiting if len(outputs) == 1 else []
         for emitted in outputs:
             if (audience := self._audiences[emitted.stream]).callbacks:
-                for values in zip(*audience.columns_of(emitted)):  # noqa: B905
-                    rows.append((audience, values))
+                raws = emitted.raw_rows()
+                signed = ((sign, *row) for sign, row in zip(emitted.signs, raws, strict=True))
+                rows.extend((audience, row) for row in (signed if emitted.wire.relation else raws))
         if rows is not self.waiting:
             order = (place for each in outputs if self._audiences[each.stream].callbacks for place in each.order)
             self.waiting.extend(row for _, row in sorted(zip(order, rows, strict=True)))
+
+    def collect_few(self, output: str, rows: Sequence[tuple[Any, ...]]) -> None:
+        if (audience := self._audiences[output]).callbacks:
+            for row in rows:
+                self.waiting.append((audience, row))
 
     def deliver(self) -> None:
         """Only once the kernel has returned, so that a subscriber may send, or raise, and harm nothing."""
@@ -70,6 +83,6 @@ class Subscribers:
             while waiting:
                 audience, values = waiting.popleft()
                 for callback in audience.callbacks:
-                    callback(dict(zip(audience.names, values)))  # noqa: B905
+                    callback(audience.named(values))
         finally:
             self.delivering = False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from headrace.kernel.driver import Clock, Driver, Host
 from headrace.kernel.links import NOTHING, Links
@@ -16,7 +16,6 @@ from headrace.values.problems import HeadraceError
 from headrace.values.types import Type
 from headrace.values.wires import PLUS
 
-T = TypeVar("T")
 NO, YES = "False", "True"
 Cause = str | Callable[[Machine, int, int], str]
 
@@ -36,7 +35,7 @@ class Row:
     sign: str = str(PLUS)
     time: str = "clock.now"
 
-    def holding(self, fields: Mapping[str, Value]) -> "Row":
+    def holding(self, fields: Mapping[str, Value]) -> Row:
         return replace(self, fields=fields)
 
 
@@ -73,7 +72,7 @@ class Module:
         self._names: dict[int, str] = {}
         self.program.namespace.update(__name__="kernel", Record=Record, Struct=Struct, mix=mix, sort_key=sort_key)
         self.handler(lambda machine, _, __: machine.listener.breathe())
-        own = {"host": host, "clock": clock, "driver": self.program.driver}
+        own = {"host": host, "clock": clock, "driver": self.program.driver, "arrival": self.program.arrival}
         for name, part in (own | {"constants": self._constants}).items():
             self.program.namespace[name] = self.program.parts["", name] = part
         self._constants.__dict__["no_text"] = ""
@@ -113,7 +112,7 @@ class Module:
         self.program.parts[next(k for n in count() if (k := (node, f"{name}{n or ''}")) not in taken)] = struct
         return self.name_of(struct)
 
-    def shared(self, node: str, make: Callable[[], T]) -> T:
+    def shared[T](self, node: str, make: Callable[[], T]) -> T:
         """What several nodes need of one: it is made for the first that asks."""
         if node not in self._shared:
             self._shared[node] = make()

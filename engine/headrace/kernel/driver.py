@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from headrace.kernel.state import NEVER, Scratch, Struct
+from headrace.kernel.state import NEVER, Scratch, Struct, Transient
 
 NO_SOURCE = -1  # of an entry that only moves the clock
 _STEPS_BETWEEN_BREATHS = 20_000
@@ -47,6 +47,13 @@ class Clock(Struct):
 
     def round_up(self, time: int) -> int:
         return -self.round_down(-time)
+
+
+class Arrival(Transient):
+    """Of a single row. They lie here because each argument to a foreign function costs as much as two calls."""
+
+    def __init__(self) -> None:
+        self.source = self.time = 0
 
 
 class Driver(Struct):

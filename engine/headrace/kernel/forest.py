@@ -1,7 +1,7 @@
 """Many ordered trees (treaps) in one pool. Each node knows its subtree's size, so the nth row is found quickly."""
 
 from collections.abc import Callable
-from typing import Self, TypeVar
+from typing import Self
 
 from headrace.kernel.state import Record, Struct
 from headrace.kernel.tables import Pool
@@ -28,10 +28,7 @@ class TreeNode(Struct):
         self.size = left.size + self.copies + right.size
 
 
-N = TypeVar("N", bound=TreeNode)
-
-
-class Forest(Pool[N]):
+class Forest[N: TreeNode](Pool[N]):
     """Write a key to `probe`, then `find` or `plant` it."""
 
     def __init__(self, blank: Callable[[], N]) -> None:

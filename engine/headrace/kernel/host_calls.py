@@ -32,6 +32,7 @@ class HostCall(Transient):
         if index:
             self.result.copy(self.results.rows[index].result)
             return True
+        self.failed = False
         self.host.ask(self.request, reporting, 0)
         if remember and not self.failed:
             if self.results.held == _RESULTS_KEPT:
@@ -57,19 +58,17 @@ def call_host(
     """
     module, node = code.module, code.node
     call = HostCall(module.program.host, module.record(value.type for value in arguments), module.record([result]))
-    probe, fields = call.results.probe, [(f"v{number}", f"n{number}") for number in range(len(arguments))]
+    probe = call.results.probe
 
     def handle(machine: Machine, reporting: int, _: int) -> None:
         try:
-            value = function(*[None if nulls and machine.get(probe, n) else machine.get(probe, v) for v, n in fields])
+            value = function(*machine.read(probe))
         except (ValueError, ArithmeticError) as error:
             machine.set(call, "failed", True)
             if reporting:
                 machine.listener.reject(node, str(error))
         else:
-            machine.set(call, "failed", False)
-            machine.set(call.result, "v0", result.zero if value is None else value)
-            machine.set(call.result, "n0", value is None)
+            machine.write(call.result, (value,))
 
     call.request = module.handler(handle)
     state = module.part(node, "call", call)

@@ -5,13 +5,18 @@ from types import FunctionType
 from typing import Any
 
 from headrace.kernel.program import Program
-from headrace.kernel.state import Rows, Struct
+from headrace.kernel.state import Record, Rows, Struct
 
 Path = tuple[str, ...]
 
 
 def fields_of(struct: Struct) -> dict[str, Any]:
     return {name: value for name, value in vars(struct).items() if not name.startswith("_")}
+
+
+def field_names(record: Record) -> list[tuple[str, str]]:
+    """Of each of a row's values, and of the flag that says it is null."""
+    return [(name, f"n{name[1:]}") for name in vars(record) if name[0] == "v"]
 
 
 def is_series(value: Any) -> bool:

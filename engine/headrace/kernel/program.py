@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from headrace.kernel.driver import Clock, Driver, Host
+from headrace.kernel.driver import Arrival, Clock, Driver, Host
 from headrace.kernel.links import Links
-from headrace.kernel.state import Rows, Scratch, Struct, Transient
+from headrace.kernel.state import Record, Rows, Scratch, Struct, Transient
 from headrace.kernel.stories import Story
 from headrace.values.types import Type
 from headrace.values.wires import Wire
 
 Column = Any  # a list of raw values, or an Arrow array of the field's type
+FEW_ROWS = 16  # below this, lists are quicker than Arrow
 # By node, part and field: a scalar that has changed since the build, or the column of that field of some rows.
 # Settings never change, so they are not in it, and a flow with other stateless nodes can take it up.
 Snapshot = dict[tuple[str, ...], Any]
@@ -41,22 +42,30 @@ class Machine(Protocol):
 
     def set(self, struct: Struct, name: str, value: Any) -> None: ...
 
+    def read(self, record: Record) -> tuple[Any, ...]:
+        """Its raw values."""
+
+    def write(self, record: Record, row: Sequence[Any]) -> None: ...
+
     def grow(self, rows: Rows[Any], size: int) -> None: ...
 
-    def load(self, slot: "Slot", column: Column) -> None:
+    def load(self, slot: Slot, column: Column) -> None:
         """Replace the slot's contents with an Arrow array."""
 
     def load_integers(self, rows: Rows[int], numbers: Any) -> None:
         """Likewise, from a numpy array of int64."""
 
-    def row_loader(self, port: "Port") -> Callable[[Sequence[Any]], None]:
-        """A quick way to make one row, of all the input's fields, the contents of its slots."""
+    def pusher(self, port: Port, source: int) -> Pusher:
+        """A quick way to move the clock to a time, and then play one row of all the input's fields."""
 
     def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
         """A quick way to `get` one integer."""
 
-    def unload(self, port: "Port", count: int) -> list[Column]:
-        """Empty an output that holds so many rows. A column of one row is always a list."""
+    def unload(self, port: Port, count: int) -> list[Column]:
+        """Empty an output that holds so many rows."""
+
+    def unload_rows(self, port: Port, count: int) -> list[tuple[Any, ...]]:
+        """The same by rows, each after its sign if it has one, which is quicker for a few."""
 
     def unload_integers(self, rows: Rows[int], count: int) -> Sequence[int]: ...
 
@@ -75,6 +84,7 @@ class Machine(Protocol):
         """Replace the items with those that such columns describe."""
 
 
+Pusher = Callable[[Sequence[Any], int], None]
 Handler = Callable[[Machine, int, int], None]
 
 
@@ -138,6 +148,7 @@ class Program:
     host: Host
     clock: Clock
     driver: Driver
+    arrival: Arrival = field(default_factory=Arrival)
     source: dict[str, str] = field(default_factory=dict)  # of each definition, by its code's file name
     namespace: dict[str, Any] = field(default_factory=dict)
     parts: dict[tuple[str, str], Struct] = field(
@@ -163,7 +174,7 @@ class Program:
 
 ENTRIES = {
     "play": 4,
-    "push": 1,
+    "push": 0,
     "advance": 1,
     "start": 1,
     "end_steps": 0,

@@ -5,9 +5,9 @@ from functools import partial, reduce
 from operator import attrgetter
 from typing import Any
 
-from headrace.kernel.layout import Path, columns_of
-from headrace.kernel.program import Column, Listener, Port, Program, Slot
-from headrace.kernel.state import Rows, Struct
+from headrace.kernel.layout import Path, columns_of, field_names
+from headrace.kernel.program import Column, Listener, Port, Program, Pusher, Slot
+from headrace.kernel.state import Record, Rows, Struct
 from headrace.values.arrays import raw_values
 
 
@@ -22,6 +22,14 @@ class PythonMachine:
 
     def call(self, entry: str, *arguments: int) -> None:
         self._program.namespace[entry](*arguments)
+
+    def read(self, record: Record) -> tuple[Any, ...]:
+        return tuple([None if getattr(record, null) else getattr(record, value) for value, null in field_names(record)])
+
+    def write(self, record: Record, row: Sequence[Any]) -> None:
+        for (value, null), raw in zip(field_names(record), row, strict=True):
+            setattr(record, value, getattr(type(record)(), value) if raw is None else raw)
+            setattr(record, null, raw is None)
 
     def grow(self, rows: Rows[Any], size: int) -> None:
         rows.extend([rows.blank()] * (size - len(rows)))
@@ -38,19 +46,21 @@ class PythonMachine:
     def load_integers(self, rows: Rows[int], numbers: Any) -> None:
         rows[:] = numbers.tolist()
 
-    def row_loader(self, port: Port) -> Callable[[Sequence[Any]], None]:
+    def pusher(self, port: Port, source: int) -> Pusher:
         cells = [(index, slot.values, slot.nulls, slot.type.zero) for index, slot in port.numbered_slots()]
+        arrival, play = self._program.arrival, self._program.namespace["push"]
 
-        def load(row: Sequence[Any]) -> None:
-            port.count = 0
+        def push(row: Sequence[Any], time: int) -> None:
+            port.count, arrival.source, arrival.time = 0, source, time
             for index, values, nulls, zero in cells:
                 if not values:
                     values.grow(1)
                     nulls.grow(1)
                 value = row[index]
                 nulls[0], values[0] = value is None, zero if value is None else value
+            play()
 
-        return load
+        return push
 
     def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
         return partial(getattr, struct, name)
@@ -63,6 +73,9 @@ class PythonMachine:
                 values = [None if null else value for value, null in zip(values, nulls, strict=True)]
             columns.append(values)
         return columns
+
+    def unload_rows(self, port: Port, count: int) -> list[tuple[Any, ...]]:
+        return list(zip(*([port.signs[:count]] if port.wire.relation else []), *self.unload(port, count), strict=True))
 
     def unload_integers(self, rows: Rows[int], count: int) -> Sequence[int]:
         return rows[:count]

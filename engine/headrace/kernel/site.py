@@ -41,7 +41,7 @@ class Site:
     rank: int  # in the flow, sources first
     inputs: Sequence[Wire]
     outputs: Sequence[Wire]
-    readers: list[list[tuple["Site", int]]]  # of each output port: the sites that it feeds, and at which port
+    readers: list[list[tuple[Site, int]]]  # of each output port: the sites that it feeds, and at which port
     receiver: Receiver | None = None
     hears_resets: bool = False  # otherwise the receiver is never given a row whose sign is RESET
     timers: list[Timer] = field(default_factory=list)

@@ -7,9 +7,7 @@ nothing recurses. The same holds for any function that a method calls.
 """
 
 from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Self
 
 NEVER = 2**62  # later than any time, and further than any position
 
@@ -40,7 +38,7 @@ class Record(Struct):
         raise NotImplementedError
 
 
-class Rows(list[T], Generic[T]):
+class Rows[T](list[T]):
     """An array of scalars, or of structs that hold no `Rows`. New items are all zero. It never shrinks."""
 
     def __init__(self, blank: Callable[[], T]) -> None:
@@ -51,7 +49,7 @@ class Rows(list[T], Generic[T]):
         self.extend([self.blank() for _ in range(size - len(self))])
 
 
-class Scratch(Rows[T]):
+class Scratch[T](Rows[T]):
     """Rows that a snapshot leaves out: they are empty after a restore."""
 
 

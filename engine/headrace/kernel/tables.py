@@ -1,14 +1,11 @@
 """Rows that come and go, found by number or by key. Row 0 is never used, so 0 means none."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from headrace.kernel.state import Record, Rows, Scratch, Struct, reserve
 
-R = TypeVar("R", bound=Struct)
 
-
-class Pool(Struct, Generic[R]):
+class Pool[R: Struct](Struct):
     def __init__(self, blank: Callable[[], R]) -> None:
         self.rows = Rows(blank)
         self.spare = Rows(int)
@@ -36,10 +33,7 @@ class KeyedRow(Struct):
         self.live = False
 
 
-K = TypeVar("K", bound=KeyedRow)
-
-
-class Keyed(Pool[K]):
+class Keyed[K: KeyedRow](Pool[K]):
     """A hash table. Write a key to `probe`, then `find` or `add` it."""
 
     def __init__(self, blank: Callable[[], K]) -> None:

@@ -13,6 +13,7 @@ from headrace.flow.graph import Flow
 from headrace.languages.language import Language
 from headrace.values.files import read_document
 from headrace.values.problems import FlowError, Problem
+lazy from headrace.languages.cql.scripts import is_script
 
 
 def app_suffixes() -> list[str]:
@@ -49,8 +50,6 @@ def load_app(path: Path, on_warning: Callable[[Problem], None] = lambda _: None)
 
 def _is_stream_script(path: Path) -> bool:
     """Those have no suffix of their own."""
-    from headrace.languages.cql.scripts import is_script
-
     try:
         return is_script(read_document(path))
     except FlowError:

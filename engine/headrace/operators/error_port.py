@@ -42,8 +42,10 @@ class Caught(Transient):
 
 
 def _as_json(machine: Machine, record: Record, schema: Schema) -> str:
-    raws = (None if machine.get(record, f"n{n}") else machine.get(record, f"v{n}") for n in range(len(schema)))
-    return json.dumps(dict(zip(schema, map(to_json, raws, schema.values()), strict=True)), ensure_ascii=False)
+    return json.dumps(
+        dict(zip(schema, map(to_json, machine.read(record), schema.values()), strict=True)),
+        ensure_ascii=False,
+    )
 
 
 def _catch(site: Site, caught: Caught, latest: Sequence[Record]) -> None:

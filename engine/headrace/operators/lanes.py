@@ -1,7 +1,7 @@
 """Rows that wait in line, a lane for each key: what batches, sessions, delays and output rates are made of."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Expression, Scope
@@ -150,9 +150,6 @@ class Lanes(Struct):
             index = row.next
 
 
-L = TypeVar("L", bound=Lanes)
-
-
 class LaneSite:
     """Ties one kind of `Lanes` into a kernel."""
 
@@ -161,7 +158,7 @@ class LaneSite:
         self._kept = site.keeping()
         self.state = ""
 
-    def make(self, kind: Callable[..., L], size: int, *more: Any, timed: bool = True) -> L:
+    def make[L: Lanes](self, kind: Callable[..., L], size: int, *more: Any, timed: bool = True) -> L:
         site, program = self._site, self._site.module.program
         key = site.module.record(key.type for key in self._keys)
         lanes = kind(program.host, program.clock, key, self._kept.record, size, *more)

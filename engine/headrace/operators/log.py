@@ -1,5 +1,6 @@
 import sys
 from dataclasses import dataclass
+from functools import partial
 
 from headrace.kernel.code import Code, Row
 from headrace.kernel.program import Machine
@@ -8,7 +9,8 @@ from headrace.kernel.state import Record, Transient
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.settings import TEXT, setting
 from headrace.values.cells import to_text
-from headrace.values.types import TIMESTAMP, Kind
+from headrace.values.times import format_timestamp
+from headrace.values.types import Kind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,16 +41,13 @@ class Log(Operator):
         logged = Logged(site.record(wire))
         state = site.state("logged", logged)
 
+        spellers = [repr if each.kind == Kind.STRING else partial(to_text, type_=each) for each in wire.schema.values()]
+
         def write(machine: Machine, time: int, _: int) -> None:
-            if site.module.program.replaying:
-                return
-            cells = []
-            for number, (name, type_) in enumerate(wire.schema.items()):
-                raw, null = (machine.get(logged.row, f"{part}{number}") for part in "vn")
-                cells.append(
-                    f"{name}={'null' if null else repr(raw) if type_.kind == Kind.STRING else to_text(raw, type_)}"
-                )
-            print(f"{to_text(time, TIMESTAMP)} {self.prefix or site.node}: {', '.join(cells)}", file=sys.stderr)
+            if not site.module.program.replaying:
+                fields = zip(wire.schema, spellers, machine.read(logged.row), strict=True)
+                cells = [f"{name}={'null' if raw is None else spell(raw)}" for name, spell, raw in fields]
+                sys.stderr.write(f"{format_timestamp(time)} {self.prefix or site.node}: {', '.join(cells)}\n")
 
         request = site.module.handler(write)
 

@@ -61,7 +61,7 @@ class Merge(Operator):
         return Stage((output,), build)
 
 
-def _status(machine: Machine, merging: "Merging") -> Status:
+def _status(machine: Machine, merging: Merging) -> Status:
     held = machine.get(merging.rows, "held")
     behind = f", for input {machine.get(merging, 'awaited') + 1}" if held else ""
     return Status(held, f"{plural(held, 'tuple')} waiting{behind}")

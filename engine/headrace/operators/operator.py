@@ -36,7 +36,7 @@ class Surroundings:
 
     inputs: Sequence[Wire]
     tick: int = 0
-    operators: Mapping[str, "Operator"] = field(default_factory=dict)  # for settings that name another node
+    operators: Mapping[str, Operator] = field(default_factory=dict)  # for settings that name another node
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from headrace.values.problems import SettingPath, refuse, shorten, unknown, within
 
-S = TypeVar("S")
 Role = Literal["text", "name", "expression", "amount", "field", "type", "node"]
 
 
@@ -30,7 +29,7 @@ class Shape:
     def write(self, value: Any) -> Any:
         return value
 
-    def leaves(self, value: Any) -> Iterator[tuple[SettingPath, "Shape", Any]]:
+    def leaves(self, value: Any) -> Iterator[tuple[SettingPath, Shape, Any]]:
         """Each single value within `value`, with its path and shape."""
         yield (), self, value
 
@@ -276,7 +275,7 @@ def value_at(owner: Any, path: SettingPath) -> Any:
     return owner
 
 
-def with_value(owner: S, path: SettingPath, value: Any) -> S:
+def with_value[S](owner: S, path: SettingPath, value: Any) -> S:
     """A copy of a group, mapping or tuple of settings, with the value at `path` changed."""
     held: Any = owner
     if not path:

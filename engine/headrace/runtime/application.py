@@ -10,12 +10,12 @@ import numpy as np
 
 from headrace.flow.building import build_program
 from headrace.flow.checking import Plan
-from headrace.kernel.program import Machine, Port, Program, Snapshot, Status
+from headrace.kernel.program import FEW_ROWS, Machine, Port, Program, Pusher, Snapshot, Status
 from headrace.kernel.snapshots import describe_nodes, restore_snapshot, take_snapshot
 from headrace.kernel.state import NEVER
 from headrace.runtime.batches import Batch, Emitted, Rejection, python_row
 from headrace.runtime.budget import Budget
-from headrace.runtime.ports import Ports
+from headrace.runtime.ports import Ports, RowsListener
 from headrace.runtime.tiers import Engine, Tiers
 from headrace.values.problems import HeadraceError
 from headrace.values.wires import PLUS
@@ -31,6 +31,7 @@ class Application:
     """Use it from one thread at a time; only `interrupt` may be called from another. All values are raw.
 
     `on_output` is given the rows of every output that has some, after each call and whenever an output fills up.
+    If set, `on_few_rows` takes over where those are a few rows of one output, as `Machine.unload_rows` gives them.
     State that is restored from a file may be anyone's, and so needs `checked`: machine code then tests every index.
     """
 
@@ -59,6 +60,7 @@ class Application:
         self._budget, self._next_count = Budget(program), monotonic() + _SECONDS_BETWEEN_COUNTS
         self._interrupted = self._over = False
         self.started = False
+        self.on_few_rows: RowsListener | None = None
         self.tiers = Tiers(plan.flow, program, self, engine, self._connect)
 
     def _connect(self, machine: Machine) -> None:
@@ -92,26 +94,26 @@ class Application:
     def start(self, time: int) -> None:
         """Set the clock. Otherwise the first time given does, or the first row without one sets it to 0."""
         self.started = True
-        self._run("start", time)
+        self._call("start", time)
         self._tell("start", time)
 
     def advance(self, time: int) -> None:
         """Move the clock forward, firing each timer at its own deadline."""
         if self.started:
-            self._run("advance", time)
+            self._call("advance", time)
             self._tell("advance", time)
         else:
             self.start(time)
 
     def send(self, stream: str, row: Sequence[Any], sign: int = PLUS, time: int | None = None) -> None:
-        if time is not None or not self.started:
+        """`time` first moves the clock."""
+        if not self.started or (self._witness and time is not None):
             self.advance(time or 0)
-        port, source, load_row = self._ports.inlets[stream]
-        load_row(row)
+        port, push = self._ports.pushers[stream]
         if port.wire.relation:
             self._machine.load_integers(port.signs, np.array([sign], np.int64))
         self._in_hand = port, row
-        self._run("push", source)
+        self._run(push, row, -NEVER if time is None else time)
         if self._witness:
             self._witness("send", stream, row, sign)
         if self.tiers.may_move:
@@ -131,7 +133,7 @@ class Application:
                 Rejection(stream, cause, before + entry + 1, part.origin(entry))
                 for entry, (stream, cause) in sorted(part.refused.items(), reverse=True)
             ]
-            self._run("play", len(part), source, part.sources is not None, part.times is not None)
+            self._call("play", len(part), source, part.sources is not None, part.times is not None)
             yield part
 
     def load(self, batch: Batch) -> None:
@@ -144,14 +146,14 @@ class Application:
     def complete_tick(self) -> None:
         """Where a step is a tick, end the current one: no more input will come for it."""
         if self.plan.tick:
-            self._run("end_steps")
+            self._call("end_steps")
             self._tell("complete_tick")
 
     def finish(self) -> dict[str, str]:
         """End the input, closing the windows that a field or time bounds. It gives what each node still holds."""
         self.complete_tick()
         self._in_hand = "the end of input"
-        self._run("finish")
+        self._call("finish")
         self._over = True
         self._tell("finish")
         return {node: status.text for node, status in self.statuses().items() if status.unfinished}
@@ -161,7 +163,7 @@ class Application:
     def reveal(self) -> None:
         """Have a traced kernel emit its open windows, to its taps alone. It then needs a restore."""
         self._over = False
-        self._run("reveal")
+        self._call("reveal")
         self._over = True
 
     @property
@@ -242,11 +244,14 @@ class Application:
             self.make_room(0)
             self._next_count = monotonic() + _SECONDS_BETWEEN_COUNTS
 
-    def _run(self, entry: str, *arguments: int) -> None:
+    def _call(self, entry: str, *arguments: int) -> None:
+        self._run(lambda *_: self._machine.call(entry, *arguments), (), 0)
+
+    def _run(self, work: Pusher, row: Sequence[Any], time: int) -> None:
         if self._over or self._interrupted:
             raise Stopped("the application has stopped, and takes no more input")
         try:
-            self._machine.call(entry, *arguments)
+            work(row, time)
             if self.tiers.current == "python":
                 self.breathe()
         except BaseException:
@@ -255,8 +260,11 @@ class Application:
         self._in_hand = ""
         if self._refusals:
             self._report_refusals(NEVER)
-        if self._emitted() != self._drained or self._program.links:
-            self.drain()
+        if (count := self._emitted() - self._drained) or self._program.links:
+            if self.on_few_rows and count < FEW_ROWS and self._ports.hand_over(count, self.on_few_rows):
+                self._drained += count
+            else:
+                self.drain()
         self._machine.tidy()
 
     def _report_refusals(self, entry: int) -> None:
@@ -269,6 +277,6 @@ class Application:
             case Batch() as batch:
                 entry -= self._entries_before + 1
                 return batch.origin(entry), batch.fields_at(entry, lambda name: self.plan.inputs[name].types)
-            case (port, row):
+            case (port, row) if self._machine.get(port, "count"):  # or else a timer ahead of it is firing
                 return "", python_row(row, port.wire.schema)
-        return str(self._in_hand), None
+        return self._in_hand if isinstance(self._in_hand, str) else "", None

@@ -75,11 +75,11 @@ class Batch:
         """Which of a source's rows some entries are."""
         return slice(*((start, stop) if self.sources is None else self._entries_of[source].searchsorted((start, stop))))
 
-    def cut(self, size: int) -> Iterator["Batch"]:
+    def cut(self, size: int) -> Iterator[Batch]:
         """Into batches of at most `size` entries."""
         return (self.between(start, min(start + size, len(self))) for start in range(0, len(self), size))
 
-    def between(self, start: int, stop: int) -> "Batch":
+    def between(self, start: int, stop: int) -> Batch:
         """The entries from one up to another."""
         if (start, stop) == (0, len(self)):
             return self

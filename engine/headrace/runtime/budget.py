@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
+lazy import psutil
+
 from headrace.kernel.layout import members
 from headrace.kernel.program import Machine, Program
 from headrace.kernel.state import Rows
@@ -45,8 +47,6 @@ class Budget:
         if total < (self._limit or _NEVER_TOO_MUCH):
             return
         if not (limit := self._limit):
-            import psutil
-
             memory = psutil.virtual_memory()
             limit = min(memory.total // 2, total - wanted + memory.available * 3 // 4)
         if total > limit:

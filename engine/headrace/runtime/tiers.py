@@ -11,6 +11,7 @@ from headrace.kernel.snapshots import restore_snapshot, take_snapshot
 from headrace.runtime.batches import Batch
 from headrace.runtime.compilation import Compilation, CompilerFailed
 from headrace.values.problems import HeadraceError, unknown
+lazy from headrace.kernel.native.machine import NativeMachine
 
 Engine = Literal["auto", "python", "native"]
 WORTH_COMPILING = 20_000  # input entries
@@ -88,8 +89,6 @@ class Tiers:
             self._compilation.cancel()
 
     def _move(self, object_code: bytes) -> None:
-        from headrace.kernel.native.machine import NativeMachine  # LLVM is slow to import
-
         native = NativeMachine(self._program, self.machine.listener, object_code)
         restore_snapshot(self._program, native, take_snapshot(self._program, self.machine))
         restore_snapshot(self._program, self.machine, {})  # to free its rows

@@ -122,7 +122,7 @@ def _read_interval(value: Any, type_: Type, unit: str) -> int | None:
 def _parsed(value: Any) -> Any:
     try:
         return json.loads(value, parse_float=Decimal) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
@@ -212,7 +212,7 @@ def _by_parts(convert: Callable[[Any, Type], Any], raw: Any, type_: Type) -> Any
 def to_text(raw: Any, type_: Type) -> str:
     """As a pane shows it, and as `read_text` takes it back: `null`, `true`, `22.0`."""
     value = to_json(raw, type_)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return str(value) if type(value) in (str, int, float) else json.dumps(value, ensure_ascii=False)
 
 
 def to_brief_text(raw: Any, type_: Type) -> str:

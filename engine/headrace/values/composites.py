@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Iterable
 from functools import lru_cache
+from json.encoder import encode_basestring
 from typing import Any
 
 from headrace.values.types import Type
@@ -18,17 +19,19 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 def pack(raws: Iterable[Any], type_: Type) -> str:
     """A tuple, from the values of its fields."""
-    return f"[{','.join(_spelled(raw, each) for raw, (_, each) in zip(raws, type_.fields, strict=True))}]"
+    return f"[{','.join([_spelled(raw, each) for raw, (_, each) in zip(raws, type_.fields, strict=True)])}]"
 
 
 def _spelled(raw: Any, type_: Type) -> str:
     if raw is None:
         return "null"
+    if type(raw) is str:
+        return raw if type_.fields else encode_basestring(raw)
     if type_.element:
-        return f"[{','.join(_spelled(item, type_.element) for item in raw)}]"
-    if type_.is_floating:
-        return repr(float(raw) + 0.0) if math.isfinite(raw) else _encode(raw)
-    return str(raw) if type_.fields or type(raw) is int else _encode(raw)
+        return f"[{','.join([_spelled(item, type_.element) for item in raw])}]"
+    if type(raw) is float or type_.is_floating:
+        return repr(raw + 0.0) if math.isfinite(raw) else _encode(raw)
+    return str(raw) if type(raw) is int else _encode(raw)
 
 
 @lru_cache(maxsize=8)  # the fields of one tuple are often read in a row

@@ -87,12 +87,11 @@ def checked_timestamp(microseconds: int) -> int:
 
 
 def from_datetime(moment: datetime) -> int:
-    since = moment - (EPOCH if moment.tzinfo else _LOCAL_EPOCH)
-    return since.days * DAY + since.seconds * SECOND + since.microseconds
+    return (moment - (EPOCH if moment.tzinfo else _LOCAL_EPOCH)) // MICROSECOND
 
 
 def to_datetime(microseconds: int) -> datetime:
-    return EPOCH + timedelta(microseconds=microseconds)
+    return EPOCH + MICROSECOND * microseconds
 
 
 def format_timestamp(microseconds: int) -> str:
@@ -126,7 +125,7 @@ def find_zone(name: str) -> tzinfo:
     """Blank is UTC."""
     try:
         return ZoneInfo(name) if name else UTC
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise ValueError(
             f"{unknown('time zone', name, available_timezones())} (write one such as Europe/Berlin)"
         ) from None

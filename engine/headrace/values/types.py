@@ -37,8 +37,8 @@ class Kind(StrEnum):
 class Type:
     kind: Kind
     size: int | None = None  # the most characters that a string may have
-    element: "Type | None" = None
-    fields: "tuple[tuple[str, Type], ...]" = ()
+    element: Type | None = None
+    fields: tuple[tuple[str, Type], ...] = ()
 
     def __str__(self) -> str:
         detail = self.size or self.element or ", ".join(spell_field(name, type_) for name, type_ in self.fields)
@@ -78,11 +78,11 @@ class Type:
         return self.holds(Kind.LIST)
 
     @property
-    def schema(self) -> "dict[str, Type]":
+    def schema(self) -> dict[str, Type]:
         return dict(self.fields)
 
     @property
-    def parts(self) -> "list[Type]":
+    def parts(self) -> list[Type]:
         return [self.element] if self.element else [type_ for _, type_ in self.fields]
 
     @cached_property
@@ -94,7 +94,7 @@ class Type:
     def holds(self, kind: Kind) -> bool:
         return self.kind == kind or any(part.holds(kind) for part in self.parts)
 
-    def is_shaped_like(self, other: "Type") -> bool:
+    def is_shaped_like(self, other: Type) -> bool:
         """Two lists, or two tuples whose fields have the same names."""
         return self.kind == other.kind and list(self.schema) == list(other.schema)
 

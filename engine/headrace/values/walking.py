@@ -1,12 +1,9 @@
 """The walk of a graph, whatever its nodes are."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def reachable(starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> set[T]:
+def reachable[T](starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> set[T]:
     """The starts, and all that any number of steps lead to."""
     found = set(waiting := list(starts))
     while waiting:

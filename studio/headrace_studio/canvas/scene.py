@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import TypeVar
 
 from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
@@ -18,7 +17,6 @@ from headrace_studio.canvas.note_item import NoteItem
 from headrace_studio.canvas.wire_item import WireItem
 from headrace_studio.document.wiring import Inlet, carried, inlets, outlets, wires
 
-Item = TypeVar("Item", bound=QGraphicsItem)
 Port = Source | Inlet
 
 
@@ -114,7 +112,7 @@ class FlowScene(QGraphicsScene):
             item.set_note(note)
         self.notes += [self._adopt(NoteItem(note)) for note in self.flow.notes[len(self.notes) :]]
 
-    def _adopt(self, item: Item) -> Item:
+    def _adopt[Item: QGraphicsItem](self, item: Item) -> Item:
         if self._cached:
             item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.addItem(item)
@@ -161,7 +159,7 @@ class FlowScene(QGraphicsScene):
             (index for index in reversed(range(len(self.notes))) if self.notes[index].box.contains(point)), None
         )
 
-    def _near(self, kind: type[Item], point: QPointF, reach: float) -> list[Item]:
+    def _near[Item: QGraphicsItem](self, kind: type[Item], point: QPointF, reach: float) -> list[Item]:
         area = QRectF(point.x() - reach, point.y() - reach, 2 * reach, 2 * reach)
         found = self.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
         return [item for item in found if isinstance(item, kind) and item.isEnabled()]

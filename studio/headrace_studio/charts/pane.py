@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPaintEvent
@@ -16,9 +15,7 @@ from headrace_studio.running.results import Arrivals
 from headrace_studio.running.rows import Tails
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import Chooser, ElidedLabel, column, label, row, say, tool
-
-if TYPE_CHECKING:
-    from headrace_studio.charts.plot import Plot
+lazy from headrace_studio.charts.plot import Plot
 
 
 class ChartPane(QWidget):
@@ -127,10 +124,8 @@ class ChartPane(QWidget):
         if self.plot:
             self.plot.setVisible(bool(picture.series))
 
-    def _made_plot(self) -> "Plot":
+    def _made_plot(self) -> Plot:
         if not self.plot:
-            from headrace_studio.charts.plot import Plot
-
             self.plot = Plot("Plot of the output")
             self._holder.insertWidget(0, self.plot, 1)
         return self.plot

@@ -96,7 +96,7 @@ def orphans() -> list[Orphan]:
             path = Path(content["path"]) if content["path"] else None
             orphan = Orphan(content["name"], path, content.get("suffix", SUFFIX), content["flow"], copy, lock)
             (document := blank_document(orphan.suffix, path, orphan.name)).rewrite("Restore", orphan.text)
-        except (ImportError, OSError, ValueError, LookupError, TypeError, HeadraceError):
+        except ImportError, OSError, ValueError, LookupError, TypeError, HeadraceError:
             lock.unlock()  # perhaps a newer studio's: leave it be
             continue
         if _is_saved(document):

@@ -237,6 +237,6 @@ class Feeds(QObject):
 def _stamp(path: Path) -> tuple[int, int] | None:
     try:
         found = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return found.st_mtime_ns, found.st_size

@@ -17,7 +17,7 @@ from headrace_studio.widgets.basics import button, column, label, refill, row, s
 
 
 class StepCard(QFrame):
-    def __init__(self, pane: "GuidePane", number: int, step: Step) -> None:
+    def __init__(self, pane: GuidePane, number: int, step: Step) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._number = number

@@ -13,6 +13,7 @@ from headrace_studio.plan.inspector import Inspector
 from headrace_studio.plan.wording import PROPERTIES, brief_number, brief_size, describe_reading
 from headrace_studio.running.traces import SECONDS_SHOWN
 from headrace_studio.widgets.basics import ElidedLabel, column, label, row, tool
+lazy from headrace_studio.charts.plot import Plot
 
 SIZE = QSize(208, 92)
 _FEWEST_SECONDS = 5  # on the x axis
@@ -22,8 +23,6 @@ class MonitorCard(QFrame):
     dragged = Signal()
 
     def __init__(self, parent: QWidget, inspector: Inspector, name: str) -> None:
-        from headrace_studio.charts.plot import Plot
-
         super().__init__(parent)
         self._inspector, self._name = inspector, name
         self.watch = watch = inspector.traces[name].watch

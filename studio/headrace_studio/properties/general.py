@@ -1,7 +1,7 @@
 """The settings that every node has, and those of the flow itself."""
 
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,10 +9,8 @@ from headrace.values.problems import FlowError
 from headrace_studio.document.document import Document
 from headrace_studio.widgets.basics import capitalised, column, label, line_edit, say, set_role, show_text
 
-T = TypeVar("T")
 
-
-def settings_from(declared: type[T], owner: object) -> T:
+def settings_from[T](declared: type[T], owner: object) -> T:
     return declared(**{each.name: getattr(owner, each.name) for each in fields(declared)})  # type: ignore[arg-type]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from headrace.connectors.rows import find_name
 from headrace.expressions.checking import BOUNDS
@@ -20,8 +19,8 @@ from headrace.values.problems import FlowError, HeadraceError, SettingPath
 from headrace.values.types import STRING
 from headrace.values.wires import Wire
 from headrace_studio.properties.shapes import actual_shape, declarations
-
-T = TypeVar("T")
+lazy from headrace.connectors.glances import glance
+lazy from headrace.hosts.feeds import reading_of
 
 
 def with_uses_renamed(before: Plan, after: Plan, origin: str, old: str, new: str) -> Flow:
@@ -84,9 +83,6 @@ def feed_renaming(feed: Feed, declared: Input, folder: Path | None, old: str, ne
 
 
 def _header_of(feed: Feed, declared: Input, folder: Path | None) -> Sequence[str]:
-    from headrace.connectors.glances import glance  # Arrow is slow to import
-    from headrace.hosts.feeds import reading_of
-
     with suppress(HeadraceError, OSError, ValueError):  # playing it says what is wrong
         if feed.file and (file := (folder or Path()) / feed.file).is_file():
             seen = glance(file, reading_of(feed, declared))
@@ -94,7 +90,7 @@ def _header_of(feed: Feed, declared: Input, folder: Path | None) -> Sequence[str
     return ()
 
 
-def _rekeyed(mapping: Mapping[str, T], old: str, new: str) -> dict[str, T]:
+def _rekeyed[T](mapping: Mapping[str, T], old: str, new: str) -> dict[str, T]:
     return {new if name == old else name: item for name, item in mapping.items()}
 
 

@@ -21,7 +21,7 @@ _TOP = Qt.AlignmentFlag.AlignTop
 
 
 class Row(QFrame):
-    def __init__(self, rows: "RowsEditor", index: int, editor: Editor) -> None:
+    def __init__(self, rows: RowsEditor, index: int, editor: Editor) -> None:
         super().__init__()
         self.editor = editor
         self._rows, self._index = rows, index

@@ -72,10 +72,10 @@ class Place:
     """A row is known by its position, so that its editor outlives a change of name."""
 
     subject: Subject
-    parent: "Place | None" = None
+    parent: Place | None = None
     key: str | int = ""
 
-    def child(self, key: str | int) -> "Place":
+    def child(self, key: str | int) -> Place:
         return Place(self.subject, self, key)
 
     @property

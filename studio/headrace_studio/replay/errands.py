@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -13,7 +13,6 @@ from headrace.flow.checking import Plan
 from headrace.hosts.inspection.replaying import Replayer
 from headrace.values.problems import HeadraceError
 
-T = TypeVar("T")
 _LONGEST_REST = 3.0  # seconds
 
 
@@ -58,7 +57,9 @@ class Errands(QObject):
         """What follows a running flow asks this first, so that it takes a small share of the processor."""
         return topic not in self._latest and time.monotonic() >= self._rested.get(topic, 0)
 
-    def ask(self, topic: str, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[str], None]) -> None:
+    def ask[T](
+        self, topic: str, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[str], None]
+    ) -> None:
         with self._lock:
             self._waiting[topic] = self._latest[topic] = _Errand(topic, work, done, failed)
             if not self._serving:

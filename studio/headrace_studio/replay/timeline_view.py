@@ -45,9 +45,8 @@ class TimelineView(QAbstractScrollArea):
             return
         lanes = timeline.lanes
         edges = [edge for lane in lanes for bar in (*lane.bars[:1], *lane.bars[-1:]) for edge in (bar.start, bar.end)]
-        self._whole = _padded(
-            [*edges, *(edge for lane in lanes for edge in (lane.positions.min(), lane.positions.max()))]
-        )
+        edges += [int(edge) for lane in lanes for edge in (lane.positions.min(), lane.positions.max())]
+        self._whole = _padded(edges)
         marked = [lane for lane in lanes if lane.marked.any()]
         elsewhere = (
             not before or before.node != timeline.node or self.span[0] > self._whole[1] or self.span[1] < self._whole[0]

@@ -28,6 +28,7 @@ from headrace_studio.running.reruns import Rerun, Rewrite
 from headrace_studio.running.rows import OutputRow, Values
 from headrace_studio.running.traces import Trace
 from headrace_studio.running.worker import Command, Reading, Worker
+lazy from headrace_studio.running.attachment import Attachment
 
 _POLL_MS = 200
 _POURING_MS, _POURING_ROWS = 500, 50_000  # past that many rows between polls, the window leaves more time to the flow
@@ -83,8 +84,6 @@ class Session(QObject):
 
     def attach(self, address: str) -> Plan:
         """To a server, by its port or URL. Raises `HeadraceError`."""
-        from headrace_studio.running.attachment import Attachment  # HTTP and TLS are slow to import
-
         attachment = Attachment(address, self._window_idle)
         self._launch(attachment, attachment.place)
         return attachment.plan

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
@@ -24,7 +24,6 @@ from PySide6.QtWidgets import (
 from headrace_studio import theme
 
 Part = QWidget | QLayout | None  # None stretches
-W = TypeVar("W", bound=QWidget)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -143,7 +142,7 @@ def discard(widget: QWidget) -> None:
     widget.deleteLater()
 
 
-def keep_as_many(widgets: list[W], count: int, make: Callable[[], W], box: QLayout) -> None:
+def keep_as_many[W: QWidget](widgets: list[W], count: int, make: Callable[[], W], box: QLayout) -> None:
     """Drop the last, or add new ones to `box`."""
     while len(widgets) > count:
         discard(widgets.pop())

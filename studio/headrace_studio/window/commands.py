@@ -27,7 +27,7 @@ Test = Callable[["MainWindow"], object]
 @dataclass(frozen=True)
 class Command:
     text: str
-    run: Callable[["MainWindow"], object]
+    run: Callable[[MainWindow], object]
     keys: str = ""  # several are separated by "; "
     icon: str = ""
     when: Test = lambda _: True
@@ -38,26 +38,26 @@ class Command:
 @dataclass(frozen=True)
 class Menu:
     text: str
-    entries: tuple["Command | Menu | str | None", ...]  # None separates; a name stands for actions made elsewhere
+    entries: tuple[Command | Menu | str | None, ...]  # None separates; a name stands for actions made elsewhere
 
 
-def _editing(window: "MainWindow") -> bool:
+def _editing(window: MainWindow) -> bool:
     return window.workspace.tab is not None
 
 
-def _can_extract(window: "MainWindow") -> object:
+def _can_extract(window: MainWindow) -> object:
     return _editing(window) and window.tab.canvas.editable and window.tab.canvas.selection.nodes
 
 
-def _has_tables(window: "MainWindow") -> bool:
+def _has_tables(window: MainWindow) -> bool:
     return _editing(window) and bool(table_nodes(window.tab.document.plan))
 
 
-def _monitorable(window: "MainWindow") -> object:
+def _monitorable(window: MainWindow) -> object:
     return _editing(window) and window.panes.inspection.component
 
 
-def _record(window: "MainWindow") -> None:
+def _record(window: MainWindow) -> None:
     window.panes.docks.bring_up("Application Output")
     window.panes.output.record.offer()
 
@@ -91,7 +91,7 @@ def _canvas(
     *,
     anywhere: bool = False,
 ) -> Command:
-    def applies(window: "MainWindow") -> object:
+    def applies(window: MainWindow) -> object:
         in_view = _editing(window) and not window.panes.inspection.shows_plan
         return in_view and (anywhere or window.tab.canvas.editable) and when(window.tab.canvas)
 
@@ -106,19 +106,19 @@ def _text(text: str, run: Callable[[TextPage], object], keys: str) -> Command:
     return Command(text, lambda w: w.tab.page and run(w.tab.page), keys, when=_registers)
 
 
-def _registers(window: "MainWindow") -> object:
+def _registers(window: MainWindow) -> object:
     return _editing(window) and window.tab.page and window.tab.page.registers
 
 
-def _recorded(window: "MainWindow") -> object:
+def _recorded(window: MainWindow) -> object:
     return _editing(window) and window.session.history
 
 
-def _history_line(window: "MainWindow") -> object:
+def _history_line(window: MainWindow) -> object:
     return window.panes.replay.history.table.selected_row()
 
 
-def _one_wire(window: "MainWindow") -> object:
+def _one_wire(window: MainWindow) -> object:
     return window.replaying.chosen_wire
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from headrace_studio.window.main_window import MainWindow
 
 
-def take_file(window: "MainWindow", path: Path, at: QPoint) -> None:
+def take_file(window: MainWindow, path: Path, at: QPoint) -> None:
     """An app is opened. A data file is bound to the Input that it lands on, or else becomes a new one."""
     if not is_data_file(path):
         window.filing.open(path)

@@ -34,10 +34,10 @@ from headrace_studio.window.welcome import application_icon
 from headrace_studio.window.workspace import Workspace
 
 FRAME_HEIGHT = 40
-_open_windows: set["MainWindow"] = set()  # so that a caller need not keep one alive
+_open_windows: set[MainWindow] = set()  # so that a caller need not keep one alive
 
 
-def show_window(paths: Sequence[Path]) -> "MainWindow":
+def show_window(paths: Sequence[Path]) -> MainWindow:
     if not QApplication.instance():
         QApplication(sys.argv[:1])
     QApplication.setApplicationName("Headrace")

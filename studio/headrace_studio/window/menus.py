@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
         self._commands: dict[QAction, Command] = {}

@@ -21,17 +21,17 @@ def module_file(tab: FlowTab, name: str) -> Path | None:
     return path if (path := tab.document.plan.files.get(name)) and path.is_file() else None
 
 
-def selected_module(window: "MainWindow") -> Path | None:
+def selected_module(window: MainWindow) -> Path | None:
     tab = window.workspace.tab
     return module_file(tab, tab.document.selection[0]) if tab and len(tab.document.selection) == 1 else None
 
 
-def open_module(window: "MainWindow") -> None:
+def open_module(window: MainWindow) -> None:
     if path := selected_module(window):
         window.filing.open(path)
 
 
-def extract_module(window: "MainWindow") -> None:
+def extract_module(window: MainWindow) -> None:
     tab = window.tab
     document, names = tab.document, tab.canvas.selection.nodes
     try:

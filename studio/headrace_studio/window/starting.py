@@ -67,14 +67,14 @@ def _agrees(parent: QWidget, title: str, text: str, answer: str) -> bool:
     return ask(parent, title, text, [answer], cautious=True) == answer
 
 
-def ask_to_attach(window: "MainWindow") -> None:
+def ask_to_attach(window: MainWindow) -> None:
     last = str(preferences().value("server") or DEFAULT_PORT)
     address, given = QInputDialog.getText(window, "Attach to Server", "Its port, or its URL:", text=last)
     if given:
         attach(window, address)
 
 
-def attach(window: "MainWindow", address: str) -> None:
+def attach(window: MainWindow, address: str) -> None:
     """The figures show on an open flow that is the server's, or else on a copy of that."""
     session, workspace = window.session, window.workspace
     try:

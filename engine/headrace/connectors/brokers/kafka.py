@@ -152,7 +152,7 @@ class Reader(_Connection, Receiver):
             try:  # as numbers, so that they can be saved before any message has come
                 asked = (TopicPartition(self.endpoint.topic, each) for each in partitions)
                 ends = {each.partition: consumer.get_watermark_offsets(each, _ANSWER)[1] for each in asked}
-            except (KafkaException, TypeError):  # it gives None on a timeout
+            except KafkaException, TypeError:  # it gives None on a timeout
                 self._next_look = 0.0
                 return
             self._first, self._fetched = ends, dict(ends)

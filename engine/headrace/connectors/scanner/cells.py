@@ -3,7 +3,7 @@
 import threading
 from functools import cache
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,9 +18,7 @@ from headrace.connectors.vectors import Integers, bytes_of
 from headrace.values import times
 from headrace.values.arrays import from_numbers, from_utf8, room
 from headrace.values.types import INT_MAX, LONG_MAX, Kind, Type
-
-if TYPE_CHECKING:
-    from headrace.kernel.native.routines import Routines
+lazy from headrace.kernel.native.routines import Routines
 
 WORTH_LOADING = 2**18  # bytes, which take about as long to read the careful way as the machine code does to load
 _OVERREACH = 128  # bytes that the functions may read past the end of a block
@@ -35,7 +33,7 @@ _RANGES = {
 _loading, _bytes_met = threading.Lock(), 0
 
 
-def scanner_for(size: int) -> "Routines | None":
+def scanner_for(size: int) -> Routines | None:
     """None until this process has met enough text, or if the compiler fails."""
     global _bytes_met
     with _loading:
@@ -44,10 +42,8 @@ def scanner_for(size: int) -> "Routines | None":
 
 
 @cache
-def _load() -> "Routines | None":
+def _load() -> Routines | None:
     try:
-        from headrace.kernel.native.routines import Routines  # LLVM is slow to import
-
         return Routines([split, measure_texts, copy_texts, read_doubles, read_scaled, read_dates])
     except Exception:
         return None
@@ -56,7 +52,7 @@ def _load() -> "Routines | None":
 class Cells:
     """Of whole lines, so many at most, in which each quote opens a cell, closes one, or is doubled."""
 
-    def __init__(self, scanner: "Routines", data: bytes, lines: int, dialect: Dialect, width: int) -> None:
+    def __init__(self, scanner: Routines, data: bytes, lines: int, dialect: Dialect, width: int) -> None:
         self._call, self._bare = scanner.call, dialect.bare
         self._data = room(len(data) + _OVERREACH, np.uint8)
         self._data[: len(data)], self._data[len(data) :] = np.frombuffer(data, np.uint8), ord("0")

@@ -19,7 +19,7 @@ def ieee(function: Callable[..., float], ufunc: Any) -> Callable[..., float]:
     def quiet(*arguments: float) -> float:
         try:
             return function(*arguments)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             with np.errstate(all="ignore"):
                 return float(ufunc(*arguments))
 

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, repeat
-from typing import Any, TypeVar
+from typing import Any
 
 from headrace.expressions.functions import FUNCTIONS, Library, calling, converted, fits, literal
 from headrace.expressions.library.arithmetic import OVERFLOW
@@ -17,12 +17,11 @@ from headrace.values.composites import bounded, check_count, sort_key, unpack
 from headrace.values.problems import plural
 from headrace.values.types import BOOL, DOUBLE, INT, LONG, LONG_MAX, LONG_MIN, NULL, STRING, Type, common_type, list_of
 
-F = TypeVar("F", bound=Callable[..., Any])
 Items = tuple[Any, ...]
 lists, operators = Library("Lists"), Library("Operators")
 
 
-def _on_list(
+def _on_list[F: Callable[..., Any]](
     signature: str,
     help_: str,
     result: Callable[[Type], Type | None],
@@ -44,7 +43,7 @@ def _on_list(
     return declare
 
 
-def _with_element(
+def _with_element[F: Callable[..., Any]](
     signature: str, help_: str, result: Callable[[Type], Type], library: Library = lists
 ) -> Callable[[F], F]:
     """A function of a list, which is not null, and a value, which may be."""

@@ -13,7 +13,7 @@ EMPTY = "[]"
 def _members(text: str) -> set[str]:
     try:
         members = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         members = None
     if not isinstance(members, list):
         raise ValueError(f'`{shorten(text)}` is not a set, such as ["a", "b"]')

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from hashlib import blake2b
 from typing import Any
 from uuid import UUID
@@ -102,13 +102,21 @@ def _uuid(arguments: Sequence[Expression]) -> Expression | None:
     return None if arguments else Expression(STRING, writer)
 
 
+@lru_cache(maxsize=512)
+def _narrow(pattern: str) -> str:
+    if re.search(r"%[^a-zA-Z%]*(\d{4}|\*)", pattern):
+        raise ValueError("format takes widths up to 999")
+    return pattern
+
+
 @text.special("format(pattern: string, a, ...) -> string", 'In the manner of printf: format("%.2f", price).')
 def _format(arguments: Sequence[Expression]) -> Expression | None:
+    types = [argument.type for argument in arguments[1:]]
+    plain = not any(type_.is_time or type_.is_composite for type_ in types)
+
     def formatted(pattern: str, *raws: Any) -> str:
-        if re.search(r"%[^a-zA-Z%]*(\d{4}|\*)", pattern):
-            raise ValueError("format takes widths up to 999")
         try:
-            return pattern % tuple(map(to_python, raws, (argument.type for argument in arguments[1:])))
+            return _narrow(pattern) % (raws if plain else tuple(map(to_python, raws, types)))
         except TypeError as error:
             raise ValueError(f"the format `{shorten(pattern)}` does not fit its arguments: {error}") from None
 

@@ -4,16 +4,18 @@ import re
 from calendar import monthrange
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from headrace.expressions.functions import Library
 from headrace.expressions.library.arithmetic import divide
 from headrace.expressions.library.maths import round_half_away
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, Code, Value
+from headrace.kernel.host_calls import call_host
 from headrace.values import times
 from headrace.values.problems import shorten, unknown
 from headrace.values.times import DAY, EARLIEST, HOUR, LATEST, LONGEST, MINUTE, SECOND
-from headrace.values.types import TIMESTAMP
+from headrace.values.types import TIMESTAMP, Type
 
 operators, time = Library("Operators"), Library("Time")
 
@@ -190,24 +192,54 @@ def _directive(part: re.Match[str]) -> str:
     raise ValueError(f"`{shorten(part[0])}` means nothing in a date pattern; put plain words in single quotes")
 
 
-@time.hosted(
-    "format_time(t: timestamp, pattern: string) -> string", "As text, by a pattern such as `yyyy-MM-dd HH:mm`."
-)
+_NUMBERS = {"yyyy": "year:04", "MM": "month:02", "dd": "day:02", "HH": "hour:02", "mm": "minute:02", "ss": "second:02"}
+_NUMBERS |= {"M": "month", "d": "day", "H": "hour", "m": "minute", "s": "second", "SSSSSS": "microsecond:06"}
+_DERIVED = {"SSS": "{1:03}", "h": "{2}", "XXX": "Z"}
+
+
+@lru_cache(maxsize=512)
+def _template(pattern: str) -> str:
+    """For `str.format`, given a moment, its millisecond and its hour of twelve."""
+
+    def field(part: re.Match[str]) -> str:
+        if part[0] in _NUMBERS:
+            return f"{{0.{_NUMBERS[part[0]]}}}"
+        if part[1] is not None:
+            return part[1] or "'"
+        return _DERIVED.get(part[0]) or f"{{0:{_directive(part)}}}"
+
+    return _PATTERN_PART.sub(field, pattern.replace("{", "{{").replace("}", "}}"))
+
+
 def format_time(timestamp: int, pattern: str) -> str:
     moment = times.to_datetime(timestamp)
+    return _template(pattern).format(moment, moment.microsecond // 1000, moment.hour % 12 or 12)
 
-    def written(part: re.Match[str]) -> str:
-        text = moment.strftime(_directive(part))
-        special = {"SSS": text[:3], "XXX": "Z", "yyyy": text.zfill(4)}
-        return str(int(text)) if part[0] in _UNPADDED else special.get(part[0], text)
 
-    return _PATTERN_PART.sub(written, pattern)
+def _write_format_time(code: Code, values: Sequence[Value], result: Type, skip: str) -> Value:
+    """Unless the pattern may show a fraction, the times of one second share a remembered result."""
+    moment, pattern = values
+    fine = f"{pattern.code}.find({code.module.constant('S')}) >= 0"
+    shown = code.let(f"{moment.code} if {fine} else {moment.code} - {moment.code} % {SECOND}")
+    return call_host(code, format_time, [Value(shown, moment.null, TIMESTAMP), pattern], result, skip)
+
+
+time.typed(
+    "format_time(t: timestamp, pattern: string) -> string",
+    "As text, by a pattern such as `yyyy-MM-dd HH:mm`.",
+    _write_format_time,
+)
+
+
+@lru_cache(maxsize=512)
+def _directives(pattern: str) -> str:
+    return _PATTERN_PART.sub(_directive, pattern)
 
 
 @time.hosted("parse_time(text: string, pattern: string) -> timestamp", "From text, by a pattern such as `dd/MM/yyyy`.")
 def parse_time(text: str, pattern: str) -> int:
-    directives = _PATTERN_PART.sub(_directive, pattern)
+    directives = _directives(pattern)
     try:
         return times.checked_timestamp(times.from_datetime(datetime.strptime(text, directives)))
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise ValueError(f"`{shorten(text)}` does not fit the date pattern `{shorten(pattern)}`") from None

@@ -10,14 +10,19 @@ from headrace.expressions.library.logic import shared_type
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import Code, Value, either
 from headrace.values.cells import read_value, to_python, to_text
-from headrace.values.composites import bounded, member, pack, sort_key, unpack
+from headrace.values.composites import MAX_VALUES, bounded, member, pack, sort_key, unpack
 from headrace.values.types import BOOL, FLOAT, INT, LONG, NULL, STRING, Type, tuple_of
 
 tuples, operators = Library("Tuples"), Library("Operators")
 
 
 def making(type_: Type, arguments: Sequence[Expression]) -> Expression:
-    return calling(lambda *raws: pack(bounded(raws), type_), arguments, type_, nulls=True)
+    def made(*raws: Any) -> str:
+        if len(text := pack(raws, type_)) > MAX_VALUES:  # or else it cannot hold so many
+            bounded(raws)
+        return text
+
+    return calling(made, arguments, type_, nulls=True)
 
 
 def labelled(names: Sequence[str], arguments: Sequence[Expression]) -> Expression:

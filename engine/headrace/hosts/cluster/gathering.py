@@ -81,7 +81,7 @@ class _Origins:
     def close(self) -> None:
         self._batches.close()
 
-    def _reread(self, tracks: Callable[[], Sequence[Track]]) -> Generator[Batch, None, None]:
+    def _reread(self, tracks: Callable[[], Sequence[Track]]) -> Generator[Batch]:
         try:
             with closing(Merge(tracks())) as merge:
                 while cursors := merge.playing(None):

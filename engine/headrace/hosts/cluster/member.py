@@ -29,7 +29,7 @@ class Job:
     functions: Mapping[Path, str]  # the source of the user's own
 
     @staticmethod
-    def of(flow: Flow, engine: Engine) -> "Job":
+    def of(flow: Flow, engine: Engine) -> Job:
         return Job(flow, engine, {path: read_document(path) for path in loaded_files()})
 
 

@@ -23,7 +23,7 @@ class Parcel(msgspec.Struct, frozen=True):
     ending: Ending = ""
 
     @staticmethod
-    def of(start: int, read: int, batch: Batch, entries: Integers) -> "Parcel":
+    def of(start: int, read: int, batch: Batch, entries: Integers) -> Parcel:
         return Parcel(start, read, encode_batch(batch), encode_integers(entries), dict(batch.refused))
 
     def opened(self) -> tuple[Batch, Integers]:
@@ -42,7 +42,7 @@ class Reply(msgspec.Struct, frozen=True):
     @staticmethod
     def of(
         outputs: Sequence[Emitted], rejections: Sequence[Rejection], refused: list[int], unfinished: Sequence[str]
-    ) -> "Reply":
+    ) -> Reply:
         return Reply(
             list(map(_packed, outputs)),
             [(each.node, each.cause, each.entry, each.origin) for each in rejections],

@@ -14,6 +14,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
+lazy from py4j.protocol import Py4JError
+lazy from pyspark import SparkContext
+lazy from pyspark.errors import PySparkException
+lazy from pyspark.find_spark_home import _find_spark_home
+lazy from pyspark.sql import SparkSession
+
 from headrace.values.problems import HeadraceError
 
 _SETTINGS = {
@@ -38,10 +44,6 @@ def missing() -> str:
 
 @contextmanager
 def spark_session(master: str, name: str, partitions: int) -> Iterator[Any]:
-    from py4j.protocol import Py4JError
-    from pyspark.errors import PySparkException
-    from pyspark.sql import SparkSession
-
     builder = SparkSession.builder.master(master).appName(name).config(map=_SETTINGS)
     builder = builder.config("spark.sql.shuffle.partitions", partitions)
     if master.startswith("local"):
@@ -67,8 +69,6 @@ def spark_session(master: str, name: str, partitions: int) -> Iterator[Any]:
 
 
 def _keep_to_this_machine() -> None:
-    from pyspark.find_spark_home import _find_spark_home
-
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     os.environ.setdefault("SPARK_HOME", _find_spark_home())  # a local cluster starts its executors from there
 
@@ -110,8 +110,6 @@ def _cause(error: Exception) -> str:
 
 def _end_java() -> None:
     """PySpark would leave it until this process ends. It exits when its standard input closes."""
-    from pyspark import SparkContext
-
     if gateway := SparkContext._gateway:
         SparkContext._gateway = SparkContext._jvm = None
         gateway.shutdown()

@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+lazy import pandas
+
 from headrace.flow.building import build_program
 from headrace.flow.checking import Plan
 from headrace.hosts.cluster.crates import SPARK_SCHEMA, posting, replies_in
@@ -131,8 +133,6 @@ def run_query(spark: Callable[[], Any], job: Job, parcels: Path, replies: Path, 
 
 def host(job: Job, key: tuple[int], frames: Iterable[Any], state: Any) -> Iterator[Any]:
     """On an executor: the replies to one partition's parcels of a round, which come in any order."""
-    import pandas
-
     parcels = sorted(pair for frame in frames for pair in zip(frame["stretch"], frame["content"], strict=True))
     with closing(Member(job, bytes(state.get[0]) if state.exists else None)) as member:
         for stretch, parcel in parcels:

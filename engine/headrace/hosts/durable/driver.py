@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from headrace.connectors.sql_addresses import Address
 from headrace.flow.checking import Plan
@@ -11,10 +11,7 @@ from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.relay import Relay
 from headrace.runtime.application import Application, Stopped
 from headrace.runtime.batches import Emitted, Rejection
-from headrace.values.wires import PLUS
-
-if TYPE_CHECKING:
-    from headrace.hosts.durable.ledger import Ledger
+lazy from headrace.hosts.durable.ledger import Ledger
 
 _CLOCK = "clock"
 
@@ -61,8 +58,6 @@ class DurableDriver(Driver):
             raise
 
     def _resume(self) -> None:
-        from headrace.hosts.durable.ledger import Ledger  # a flow that keeps nothing starts sooner without it
-
         self.ledger = ledger = Ledger(self._app, self._keeping, self._closing)
         self._replaying = True
         ledger.recover()
@@ -70,7 +65,7 @@ class DurableDriver(Driver):
         self.latest, self._tick_has_rows, was_virtual = ledger.notes.get(_CLOCK, (NO_TIME, False, True))
         self._wall_reading = None if was_virtual else self.latest
         ledger.open()
-        self.app = cast(Application, Relay(self._app, self._record))
+        self.app = cast(Application, Relay(self._app, self._record, self._changing))
         if ledger.resumed and ledger.folder:
             self.on_notice(f"continuing from the state in {ledger.folder.path}")
         if self._app.started:
@@ -124,7 +119,7 @@ class DurableDriver(Driver):
         finally:
             self._depth -= 1
 
-    def _commit(self, ledger: "Ledger", checkpoint: bool = False) -> None:
+    def _commit(self, ledger: Ledger, checkpoint: bool = False) -> None:
         self._changes += 1
         for flush in self.before_commit:
             flush()
@@ -153,14 +148,6 @@ class DurableDriver(Driver):
     def _take_rejection(self, rejection: Rejection) -> None:
         if not self._replaying:
             self._on_reject(rejection)
-
-    def send_raw(
-        self, stream: str, raws: Sequence[Any], sign: int = PLUS, at: int | None = None, given: Any = None
-    ) -> None:
-        if not self.ledger:
-            return Driver.send_raw(self, stream, raws, sign, at, given)  # quicker than `super()`
-        with self._changing():  # one commit, for the move of the clock and the row
-            return super().send_raw(stream, raws, sign, at, given)
 
     def finish(self, keep_open: bool = False) -> dict[str, str]:
         if not self.ledger:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from platformdirs import user_config_path
+
 from headrace.connectors.sql_addresses import Address
 from headrace.flow.checking import Plan
 from headrace.operators.table_append import TableAppend
@@ -93,8 +95,6 @@ class Home:
             agreement.write_text(f"{self._file}\n{place}\n", encoding="utf-8")
 
     def _agreement(self, place: str) -> Path:
-        from platformdirs import user_config_path
-
         return user_config_path("headrace") / "agreed" / _digest(self._file, place)
 
 

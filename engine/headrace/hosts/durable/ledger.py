@@ -6,7 +6,7 @@ So a table is never ahead of the state. One that a crash has left behind is made
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from headrace.hosts.durable.encoding import Move, decode_move, decode_snapshot, encode_move, encode_snapshot
 from headrace.hosts.durable.fit import misfits, outline
@@ -18,9 +18,7 @@ from headrace.operators.table_input import TableInput
 from headrace.operators.table_output import TableOutput
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Emitted
-
-if TYPE_CHECKING:
-    from headrace.hosts.durable.tables import Tables
+lazy from headrace.hosts.durable.tables import Tables
 
 _MOST_UNWRITTEN = 500_000  # entries. For more than this, a checkpoint costs less than the journal
 _ROWS_OF_A_MOVE = 20  # the memory that a move takes, in entries of a batch
@@ -76,8 +74,6 @@ class Ledger:
 
     def open(self) -> None:
         if self.sinks:
-            from headrace.hosts.durable.tables import Tables  # SQLAlchemy is slow to import
-
             self.tables = Tables(self._app.plan, self.sinks, self._owner, self._closing)
             self.tables.check(self._keeping.fresh)
         self._write_checkpoint()

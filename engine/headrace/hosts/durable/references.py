@@ -19,6 +19,7 @@ from headrace.values.arrays import raw_values, record_batch
 from headrace.values.problems import HeadraceError
 from headrace.values.types import Schema
 from headrace.values.wires import MINUS, PLUS
+lazy from headrace.connectors.sql import Database
 
 
 class Reference:
@@ -68,8 +69,6 @@ def _without(rows: list[Row], others: list[Row]) -> list[Row]:
 def _open(node: TableInput, target: Target, home: Home) -> Source:
     if not (address := home.address(node)):
         return open_file(home.folder / Path(node.file).expanduser(), target)
-    from headrace.connectors.sql import Database
-
     with closing(Database(address)) as database:
         names, rows, _ = database.read(node.table)
     columns = {name: [row[index] for row in rows] for index, name in enumerate(names)}

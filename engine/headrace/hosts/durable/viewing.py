@@ -4,6 +4,7 @@ from contextlib import closing
 from typing import Any, TypedDict
 
 from headrace.connectors.sql_addresses import ROW_NUMBER, Address
+lazy from headrace.connectors.sql import Database
 
 ROWS_VIEWED = 1000
 
@@ -18,8 +19,6 @@ class TableView(TypedDict):
 
 
 def view_table(address: Address, table: str) -> TableView:
-    from headrace.connectors.sql import Database  # slow to import
-
     with closing(Database(address)) as database:
         names, rows, count = database.read(table, ROWS_VIEWED)
     shown = [index for index, name in enumerate(names) if name != ROW_NUMBER]

@@ -74,7 +74,7 @@ class Recording:
         """Where the clock started."""
         return next((arguments[0] for name, arguments in self.moves(0) if name == "start"), None)
 
-    def up_to(self, entry: int) -> "Recording":
+    def up_to(self, entry: int) -> Recording:
         """As it was just after an entry."""
         if entry >= self.entries:
             return self
@@ -82,7 +82,7 @@ class Recording:
         cut = replace(last, entries=entry - last.after, moves=lambda: list(_between(last, 0, entry)))
         return Recording(self.plan, [*earlier, cut])
 
-    def edited(self, changes: dict[int, Entry | None]) -> "Recording":
+    def edited(self, changes: dict[int, Entry | None]) -> Recording:
         """With some entries, by number, replaced or else deleted. It must have forgotten nothing."""
         stretches, after = [], 0
         for stretch in self.stretches:
@@ -104,7 +104,7 @@ class Recording:
         moves += [move for move in stretch.moves() if move[0] in ("complete_tick", "finish")]
         return replace(stretch, entries=len(numbered), moves=lambda: moves)
 
-    def emptied(self) -> "Recording":
+    def emptied(self) -> Recording:
         return Recording(self.plan, [Stretch(0, 0, NO_TIME, list)])
 
     def save_events(self, path: Path, pause: Callable[[], None] = lambda: None) -> None:

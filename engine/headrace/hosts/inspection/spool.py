@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -15,7 +15,6 @@ from headrace.hosts.durable.encoding import Move, decode_move, decode_snapshot, 
 from headrace.kernel.native.cache import cache_folder
 from headrace.kernel.program import Snapshot
 
-T = TypeVar("T")
 _VOLUME_BYTES = 2**27
 _MOST_WAITING = 16
 
@@ -42,7 +41,7 @@ class _Volume:
             return msgspec.msgpack.decode(self._file.read(size))
 
 
-class _Kept(Generic[T]):
+class _Kept[T]:
     """Call it for the thing, which it holds only until that is on disk."""
 
     def __init__(self, thing: T) -> None:
@@ -71,11 +70,11 @@ class Spool:
     def keep_snapshot(self, snapshot: Snapshot) -> Callable[[], Snapshot]:
         return self._keep(snapshot, encode_snapshot, decode_snapshot)
 
-    def _keep(self, thing: T, encode: Callable[[T], Any], decode: Callable[[Any], T]) -> Callable[[], T]:
+    def _keep[T](self, thing: T, encode: Callable[[T], Any], decode: Callable[[Any], T]) -> Callable[[], T]:
         self._writer.do(partial(self._write, kept := _Kept(thing), encode, decode))
         return kept
 
-    def _write(self, kept: _Kept[T], encode: Callable[[T], Any], decode: Callable[[Any], T]) -> None:
+    def _write[T](self, kept: _Kept[T], encode: Callable[[T], Any], decode: Callable[[Any], T]) -> None:
         if not self._volume or self._volume.size > _VOLUME_BYTES:
             self._volume = _Volume()
         self._encoder.encode_into(encode(kept()), self._buffer)

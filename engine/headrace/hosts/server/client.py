@@ -40,7 +40,7 @@ class Client:
                 raise ValueError
             self._host, self._port = LOOPBACK if url.hostname == "localhost" else url.hostname, url.port or DEFAULT_PORT
             self._connection = HTTPConnection(self._host, self._port, _CONNECT_SECONDS)
-        except (ValueError, HTTPException):
+        except ValueError, HTTPException:
             raise HeadraceError(f"`{address}` is not a port, or a URL such as https://host:{DEFAULT_PORT}") from None
         if url.scheme == "https":
             try:
@@ -91,7 +91,7 @@ class Client:
                     yield rows
                 if cut:
                     raise CutOff(f"cut off{cause.decode().rstrip()}")
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             raise CutOff(f"cut off: the server on {self.place} went away, and rows may have been missed") from None
         finally:
             self.close()
@@ -127,7 +127,7 @@ class Client:
             raise HeadraceError(f"the certificate on {self.place} is not trusted: {error.verify_message}") from None
         except (OSError, HTTPException) as error:
             raise Unreachable(f"no answer from {self.place}: {cause_of(error)}") from None
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise HeadraceError(f"what answers on {self.place} is not a Headrace server") from None
 
 

@@ -34,7 +34,7 @@ class Unavailable(HeadraceError):
 
 
 class Routes:
-    def __init__(self, server: "Server", token: str) -> None:
+    def __init__(self, server: Server, token: str) -> None:
         self._server, self._service, self._audience = server, server.service, server.audience
         self._authorization = f"Bearer {token}".encode()
         self._turns = asyncio.Semaphore(_LARGE_AT_ONCE)

@@ -11,6 +11,8 @@ from headrace.connectors.streams import BLOCK_BYTES, ByteStream, count_lines
 from headrace.hosts.server.client import Client, Unreachable
 from headrace.hosts.server.protocol import MAX_BODY_BYTES
 from headrace.values.problems import HeadraceError, unknown
+lazy from headrace.connectors.blocks import Block
+lazy from headrace.connectors.records import Dialect, split_records
 
 _BATCH_BYTES = BLOCK_BYTES
 _BLOCKS_AHEAD = 16
@@ -113,8 +115,5 @@ def _read(source: ByteStream, blocks: Queue[bytes | HeadraceError]) -> None:
 
 def _whole_records(data: bytes) -> int:
     """Their length."""
-    from headrace.connectors.blocks import Block  # slow to import, and most input has no quotes
-    from headrace.connectors.records import Dialect, split_records
-
     block = Block(data, Dialect())
     return block.whole_length if block.regular else split_records(data, Dialect(), ended=False)[1]

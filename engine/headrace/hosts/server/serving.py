@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from aiohttp import web
 
@@ -23,7 +23,6 @@ from headrace.hosts.server.service import BadRequest, Service
 from headrace.hosts.server.tokens import issued_token, token_path
 from headrace.values.problems import HeadraceError, cause_of
 
-T = TypeVar("T")
 _LONGEST_SLEEP = 1.0  # seconds, in case the wall clock is set or the machine suspended
 _PATIENCE = 10.0  # seconds, at shutdown, for readers that take nothing
 
@@ -120,7 +119,7 @@ class Server:
         self._thread = ThreadPoolExecutor(1, "headrace-flow")
         self._alarm: asyncio.TimerHandle | None = None
 
-    async def call(self, work: Callable[[], T]) -> T:
+    async def call[T](self, work: Callable[[], T]) -> T:
         """On the flow's thread, after whatever is waiting for it."""
         if self.stopping.is_set():
             raise Unavailable("the server is shutting down")
@@ -137,7 +136,7 @@ class Server:
         finally:
             asked.cancel()
 
-    def _work(self, work: Callable[[], T]) -> T:
+    def _work[T](self, work: Callable[[], T]) -> T:
         try:
             if not self.failure:
                 result = work()

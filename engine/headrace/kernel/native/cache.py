@@ -11,6 +11,7 @@ import platformdirs
 
 from headrace.values.files import replacing
 from headrace.values.problems import HeadraceError
+lazy from headrace.kernel.native.target import describe_target
 
 _DIGEST_BYTES = 32
 _KERNELS_KEPT = 2000
@@ -23,8 +24,6 @@ def cache_folder() -> Path:
 @cache
 def _toolchain() -> bytes:
     """All else that decides the machine code: the helpers, the compiler, the processor."""
-    from headrace.kernel.native.target import describe_target  # LLVM is slow to import
-
     digest = hashlib.sha256(f"{sys.version} {describe_target()}".encode())
     for package in ("values", "kernel", "connectors/scanner", "expressions", "operators"):
         for path in sorted((Path(__file__).parents[2] / package).rglob("*.py")):

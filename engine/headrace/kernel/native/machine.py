@@ -6,24 +6,22 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from headrace.kernel.layout import Path, columns_of, members
+from headrace.kernel.layout import Path, columns_of, field_names, members
+from headrace.kernel.native.exchange import Place, Texts, row_reader, row_writer, rows_reader
 from headrace.kernel.native.memory import ARGUMENTS, ASK, GROW, WORD, Memory
 from headrace.kernel.native.target import Library
-from headrace.kernel.native.texts import PACKED_BYTES, TEXT_ENTRIES, pack, unpack
-from headrace.kernel.program import ENTRIES, Column, Listener, Port, Program, Slot
-from headrace.kernel.state import Rows, Scratch, Struct
+from headrace.kernel.native.texts import TEXT_ENTRIES
+from headrace.kernel.program import ENTRIES, FEW_ROWS, Column, Listener, Port, Program, Pusher, Slot
+from headrace.kernel.state import Record, Rows, Scratch, Struct
 from headrace.values import arrays
 from headrace.values.problems import HeadraceError
 from headrace.values.types import STRING
 
 _DTYPES = {bool: np.bool_, int: np.int64, float: np.float64, str: np.int64}
-_FEW_ROWS = 16  # below this, lists are quicker than Arrow
 _WORTH_ASKING = 2**20  # bytes
 _LEAST_WORDS_TO_SWEEP = 2**18
-_Outlet = tuple[int, list[tuple[Any, Any, bool]]]  # its count's word; each slot's values, nulls and if it is text
 
 
 class NativeMachine:
@@ -45,12 +43,14 @@ class NativeMachine:
         self._known_cells: dict[tuple[int, str], tuple[Any, int, bool]] = {}
         self._arrays: dict[int, NDArray[Any]] = {}  # by the offset of their `Rows`
         self._items = {offset: shape.item for offset, shape in self._memory.places.values() if shape.item}
-        self._pointing: set[object] = set()  # the row loaders whose own cells their slots point at
+        self._pointing: set[Port] = set()  # the inputs whose slots point at their pushers' own cells
         self._grown: dict[int, Any] = {}  # of the columns of outputs, memory views: quicker than numpy for a few items
-        self._outlets: dict[int, _Outlet] = {}
+        self._outlets: dict[int, tuple[int, Callable[[int], Any]]] = {}  # each one's count's word, and its reader
+        self._readers: dict[int, Callable[[], tuple[Any, ...]]] = {}
+        self._writers: dict[int, Callable[[Sequence[Any]], None]] = {}
         self._no_nulls = np.zeros(0, np.bool_)
-        self._sweep_at, self._words_used = _LEAST_WORDS_TO_SWEEP, self.watcher(self._pool.store, "used")
-        self._found, self._found_length = (self.watcher(self._pool, name) for name in ("found", "found_length"))
+        self._sweep_at, (_, self._used_at, _) = _LEAST_WORDS_TO_SWEEP, self._cell(self._pool.store, "used")
+        self._texts = Texts(self, self._pool)
         self._error: BaseException | None = None
         self._callbacks = [self._callback(ASK, self._serve_request), self._callback(GROW, self._serve_growth)]
         self._entries = {name: self._library.entry(name, count) for name, count in (ENTRIES | TEXT_ENTRIES).items()}
@@ -59,7 +59,10 @@ class NativeMachine:
 
     def call(self, entry: str, *arguments: int) -> None:
         if self._entries[entry](*arguments):
-            raise self._error or HeadraceError("the application's state is not consistent, so it was stopped")
+            raise self._failure()
+
+    def _failure(self) -> BaseException:
+        return self._error or HeadraceError("the application's state is not consistent, so it was stopped")
 
     def _callback(self, word: int, serve: Callable[[int, int, int], None]) -> Any:
         """A generator resumes inside its `try`, so even a Ctrl+C that came while the kernel ran is caught."""
@@ -123,11 +126,26 @@ class NativeMachine:
 
     def get(self, struct: Struct, name: str) -> Any:
         view, index, is_text = self._known_cells.get((id(struct), name)) or self._cell(struct, name)
-        return self._text(view[index]) if is_text else view[index]
+        return self._texts.strings[view[index]] if is_text else view[index]
 
     def set(self, struct: Struct, name: str, value: Any) -> None:
         view, index, is_text = self._known_cells.get((id(struct), name)) or self._cell(struct, name)
-        view[index] = self._text_id(value) if is_text else value
+        view[index] = self._texts.ids[value] if is_text else value
+
+    def read(self, record: Record) -> tuple[Any, ...]:
+        if id(record) not in self._readers:
+            self._readers[id(record)] = row_reader(self._places(record), self._texts)
+        return self._readers[id(record)]()
+
+    def write(self, record: Record, row: Sequence[Any]) -> None:
+        if id(record) not in self._writers:
+            self._writers[id(record)] = row_writer(dict(enumerate(self._places(record))), self._texts)
+        self._writers[id(record)](row)
+
+    def _places(self, record: Record) -> Iterator[Place]:
+        for value, null in field_names(record):
+            (values, at, is_text), (nulls, null_at, _) = self._cell(record, value), self._cell(record, null)
+            yield Place(values, nulls, is_text, at, null_at)
 
     def grow(self, rows: Rows[Any], size: int) -> None:
         self._resize(self._offset(rows), size)
@@ -146,7 +164,7 @@ class NativeMachine:
         if slot.type.fields:
             column = arrays.to_array(arrays.raw_values(column, slot.type), STRING)
         if slot.type.is_text:
-            values = self._encode(column)
+            values = self._texts.encode(column)
         else:
             values = arrays.numbers_of(column, slot.type).astype(_DTYPES[type(slot.type.zero)], copy=False)
         if column.null_count:
@@ -161,100 +179,64 @@ class NativeMachine:
     def load_integers(self, rows: Rows[int], numbers: Any) -> None:
         self._point(self._offset(rows), np.ascontiguousarray(numbers, np.int64), len(numbers))
 
-    def row_loader(self, port: Port) -> Callable[[Sequence[Any]], None]:
-        slots, words, text_id, (_, count, _) = (
-            port.numbered_slots(),
-            self._words,
-            self._text_id,
-            self._cell(port, "count"),
+    def pusher(self, port: Port, source: int) -> Pusher:
+        columns = [rows for slot in port.slots.values() for rows in (slot.values, slot.nulls)]
+        own: dict[int, NDArray[Any]] = {id(rows): np.zeros(1, _DTYPES[type(rows.blank())]) for rows in columns}
+        places = {
+            index: Place(own[id(slot.values)].data, own[id(slot.nulls)].data, slot.type.is_text)
+            for index, slot in port.numbered_slots()
+        }
+        write, play = row_writer(places, self._texts), self._entries["push"]
+        words, arrival = self._words, self._program.arrival
+        count_at, source_at, time_at = (
+            self._cell(*cell)[1] for cell in ((port, "count"), (arrival, "source"), (arrival, "time"))
         )
-        held: list[Any] = [(np.zeros(1, _DTYPES[type(slot.type.zero)]), np.zeros(1, np.bool_)) for _, slot in slots]
-        cells = [
-            (index, values.data, nulls.data, isinstance(slot.type.zero, str))
-            for (index, slot), (values, nulls) in zip(slots, held, strict=True)
-        ]
 
-        def load(row: Sequence[Any]) -> None:
-            if load not in self._pointing:
-                self._pointing.add(load)
-                for (_, slot), (values, nulls) in zip(slots, held, strict=True):
-                    self._point(self._offset(slot.values), values, 1)
-                    self._point(self._offset(slot.nulls), nulls, 1)
-            words[count] = 0
-            for index, value_cell, null_cell, is_text in cells:
-                value = row[index]
-                null_cell[0] = value is None
-                value_cell[0] = 0 if value is None else text_id(value) if is_text else value
+        def push(row: Sequence[Any], time: int) -> None:
+            if port not in self._pointing:
+                self._pointing.add(port)
+                for rows in columns:
+                    self._point(self._offset(rows), own[id(rows)], 1)
+            write(row)
+            words[count_at], words[source_at], words[time_at] = 0, source, time
+            if play():
+                raise self._failure()
 
-        return load
+        return push
 
     def watcher(self, struct: Struct, name: str) -> Callable[[], int]:
         return partial(self._words.__getitem__, self._cell(struct, name)[1])
 
     def unload(self, port: Port, count: int) -> list[Column]:
-        counter, cells = self._outlets.get(id(port)) or self._outlet(port)
-        self._words[counter] = 0
-        if count > 1:
-            return [self._unload_slot(slot, count) for slot in port.slots.values()]
-        columns = []
-        for values, nulls, is_text in cells:
-            columns.append([None if nulls[0] else self._text(values[0]) if is_text else values[0]])
-        return columns
+        self.set(port, "count", 0)
+        return [self._unload_slot(slot, count) for slot in port.slots.values()]
 
-    def _outlet(self, port: Port) -> _Outlet:
-        views, slots = self._grown, port.slots.values()
-        cells = [(views[id(slot.values)], views[id(slot.nulls)], slot.values.blank is str) for slot in slots]
-        return self._outlets.setdefault(id(port), (self._cell(port, "count")[1], cells))
+    def unload_rows(self, port: Port, count: int) -> list[tuple[Any, ...]]:
+        counter, read = self._outlets.get(id(port)) or self._outlet(port)
+        self._words[counter] = 0
+        return read(count)  # type: ignore[no-any-return]
+
+    def _outlet(self, port: Port) -> tuple[int, Callable[[int], Any]]:
+        views = self._grown
+        places = (Place(views[id(s.values)], views[id(s.nulls)], s.type.is_text) for s in port.slots.values())
+        read = rows_reader(places, views[id(port.signs)] if port.wire.relation else None, self._texts)
+        return self._outlets.setdefault(id(port), (self._cell(port, "count")[1], read))
 
     def _unload_slot(self, slot: Slot, count: int) -> Column:
         values, nulls = self._grown[id(slot.values)], self._grown[id(slot.nulls)]
         is_text = slot.values.blank is str
-        if count < _FEW_ROWS or slot.type.fields:
-            raws = map(self._text, values[:count]) if is_text else values[:count]
+        if count < FEW_ROWS or slot.type.fields:
+            raws = map(self._texts.strings.__getitem__, values[:count]) if is_text else values[:count]
             return [None if null else raw for raw, null in zip(raws, nulls, strict=False)]
         numbers, flags = np.asarray(values[:count]), np.asarray(nulls[:count])
-        return self._decode(numbers, flags) if is_text else arrays.from_numbers(numbers, flags, slot.type)
+        return self._texts.decode(numbers, flags) if is_text else arrays.from_numbers(numbers, flags, slot.type)
 
     def unload_integers(self, rows: Rows[int], count: int) -> Any:
         numbers = self._grown[id(rows)][:count]
-        return numbers.tolist() if count < _FEW_ROWS else np.array(numbers)
-
-    # Text
-
-    def _encode(self, column: pa.Array) -> NDArray[np.int64]:
-        _, offsets, data = column.buffers()
-        ids = np.empty(len(column), np.int64)
-        if len(column):
-            self.load_integers(
-                self._pool.offsets, np.frombuffer(offsets, np.int32, column.offset + len(column) + 1)[column.offset :]
-            )
-            self.load_integers(self._pool.ids, ids)
-            self.call("encode", len(column), *((data.address, data.address + data.size) if data else (0, 0)))
-        return ids
-
-    def _decode(self, ids: NDArray[np.int64], nulls: NDArray[np.bool_] | None = None) -> pa.Array:
-        self.load_integers(self._pool.ids, ids)
-        self.load_integers(self._pool.offsets, offsets := np.empty(len(ids) + 1, np.int64))
-        self.call("measure", len(ids))
-        data = pa.allocate_buffer(int(offsets[-1]) + WORD)
-        self.call("decode", len(ids), data.address)
-        return arrays.from_utf8(offsets, data, nulls)
-
-    def _text_id(self, text: str) -> int:
-        if len(text) <= PACKED_BYTES and (packed := pack(text)) is not None:
-            return packed
-        utf8 = text.encode()
-        self.call("encode_one", ctypes.c_size_t.from_buffer(ctypes.c_char_p(utf8)).value, len(utf8))
-        return self._found()
-
-    def _text(self, text: int) -> str:
-        if text >= 0:
-            return unpack(text)
-        self.call("locate", text)
-        return ctypes.string_at(self._found(), self._found_length()).decode()
+        return numbers.tolist() if count < FEW_ROWS else np.array(numbers)
 
     def tidy(self) -> None:
-        if (used := self._words_used()) < self._sweep_at:
+        if (used := self._words[self._used_at]) < self._sweep_at:
             return
         wanted, cells = np.zeros(self.get(self._pool.table, "top") + 1, np.bool_), 0
         for _, owner, name, value in members(self._program):
@@ -267,14 +249,15 @@ class NativeMachine:
         self._point(self._offset(self._pool.wanted), wanted, len(wanted))
         self.load_integers(self._pool.compacted, np.empty(used, np.int64))
         self.call("sweep")
+        self._texts.forget()
         self.load_integers(self._pool.compacted, [])
-        self._sweep_at = max(_LEAST_WORDS_TO_SWEEP, 2 * self._words_used() + cells)
+        self._sweep_at = max(_LEAST_WORDS_TO_SWEEP, 2 * self._words[self._used_at] + cells)
 
     # Snapshots
 
     def column(self, rows: Rows[Any], within: Path) -> Any:
         column = self._column(rows, within).copy()
-        return self._decode(column) if self._holds_text(rows, within) else column
+        return self._texts.decode(column) if self._holds_text(rows, within) else column
 
     def refill(self, rows: Rows[Any], columns: Mapping[Path, Any]) -> None:
         self._pointing.clear()
@@ -282,7 +265,7 @@ class NativeMachine:
         for within, column in columns.items():
             self._resize(self._offset(rows), len(column))
             is_text = self._holds_text(rows, within)
-            self._column(rows, within)[:] = self._encode(arrays.to_array(column, STRING)) if is_text else column
+            self._column(rows, within)[:] = self._texts.encode(arrays.to_array(column, STRING)) if is_text else column
 
     def _holds_text(self, rows: Rows[Any], within: Path) -> bool:
         return self._items[self._offset(rows)].find(within)[1].kind is str

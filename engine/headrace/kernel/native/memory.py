@@ -20,12 +20,12 @@ class Shape:
 
     kind: type
     size: int
-    item: "Shape | None" = None
-    fields: Mapping[str, tuple[int, "Shape"]] = field(default_factory=dict)  # each with its offset
-    links: Mapping[str, tuple[int, "Shape"]] = field(default_factory=dict)  # to other parts, with their places
+    item: Shape | None = None
+    fields: Mapping[str, tuple[int, Shape]] = field(default_factory=dict)  # each with its offset
+    links: Mapping[str, tuple[int, Shape]] = field(default_factory=dict)  # to other parts, with their places
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
 
-    def find(self, path: Path) -> tuple[int, "Shape"]:
+    def find(self, path: Path) -> tuple[int, Shape]:
         offset, shape = 0, self
         for name in path:
             within, shape = shape.fields[name]

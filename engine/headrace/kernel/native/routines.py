@@ -5,6 +5,7 @@ from typing import Any
 
 from headrace.kernel.native.cache import find_code, keep_entry, sealed
 from headrace.kernel.native.target import Library
+lazy from headrace.kernel.native.compiler import compile_functions
 
 
 class Routines:
@@ -13,8 +14,6 @@ class Routines:
     def __init__(self, functions: Sequence[Any]) -> None:
         source = " ".join(f"{each.__module__}.{each.__name__}" for each in functions).encode()
         if not (object_code := find_code(source)):
-            from headrace.kernel.native.compiler import compile_functions
-
             keep_entry(source, sealed(source, object_code := compile_functions(functions)))
         self._library = Library(object_code)
         self._entries = {each: self._library.entry(each.__name__, each.__code__.co_argcount) for each in functions}

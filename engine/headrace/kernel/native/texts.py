@@ -4,7 +4,6 @@ Up to seven bytes of UTF-8 are packed into it beside their count, so most keys n
 minus its row in a pool, which is swept between batches.
 """
 
-from functools import lru_cache
 from typing import Self
 
 from headrace.kernel.native.raw import address_of, peek, peek_byte, poke
@@ -20,16 +19,6 @@ TEXT_ENTRIES = {
     "decode": 2,
     "sweep": 0,
 }  # methods of the pool, and how many integers they take
-
-
-@lru_cache(4096)
-def pack(text: str) -> int | None:
-    return int.from_bytes(utf8, "little") | len(utf8) << 56 if len(utf8 := text.encode()) <= PACKED_BYTES else None
-
-
-@lru_cache(4096)
-def unpack(text: int) -> str:
-    return text.to_bytes(8, "little")[: text >> 56].decode()
 
 
 def read_word(address: int, count: int, end: int) -> int:

@@ -32,7 +32,7 @@ class Unit(Protocol):
     memory: Memory
     state: State
 
-    def translated(self, function: FunctionType, shapes: tuple[Shape, ...]) -> "Translation": ...
+    def translated(self, function: FunctionType, shapes: tuple[Shape, ...]) -> Translation: ...
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,9 @@ from headrace.values.types import NULL
 class Names:
     tables: Mapping[str, Mapping[str, Column]]  # by alias
     clause: str = "SELECT"  # for messages
-    subquery: Callable[[Subquery, "Names"], Term] | None = None  # where one may stand
+    subquery: Callable[[Subquery, Names], Term] | None = None  # where one may stand
     aliases: Mapping[str, Term] = field(default_factory=dict)  # of the select list, for names that no table has
-    outer: "Names | None" = None  # of the query just around this one
+    outer: Names | None = None  # of the query just around this one
     borrowed: dict[Term, Column] = field(default_factory=dict)  # the columns of that query that this one reads
 
     def each_row(self, expression: Expression, clause: str) -> Term:

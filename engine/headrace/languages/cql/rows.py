@@ -62,26 +62,26 @@ class Rows:
     def known(self, prefix: str = "") -> dict[Term, str]:
         return {term: prefix + quote_name(name) for name, term in reversed(list(self.fields.items()))}
 
-    def relabelled(self, terms: Iterable[Term]) -> "Rows":
+    def relabelled(self, terms: Iterable[Term]) -> Rows:
         return replace(self, fields=dict(zip(self.fields, terms, strict=True)))
 
-    def where(self, conditions: Sequence[Term]) -> "Rows":
+    def where(self, conditions: Sequence[Term]) -> Rows:
         if not conditions:
             return self
         test = Filter(predicates=(spelled(conjunction(conditions), self.known()),))
         return self._then("Where", test, self.fields, conditions[0].at)
 
-    def select(self, fields: Fields, at: int) -> "Rows":
+    def select(self, fields: Fields, at: int) -> Rows:
         if list(fields.items()) == list(self.fields.items()):
             return self
         if all(self.fields.get(name) == term for name, term in fields.items()):
             return self._then("Select", Map(keep=tuple(fields)), fields, at)
         return self._then("Select", Map(keep="none", fields=_spelled(fields, self.known())), fields, at)
 
-    def distinct(self, at: int) -> "Rows":
+    def distinct(self, at: int) -> Rows:
         return self._then("Distinct", Distinct(), self.fields, at)
 
-    def join(self, other: "Rows", kind: str, conditions: Sequence[Term], fields: Fields, at: int) -> "Rows":
+    def join(self, other: Rows, kind: str, conditions: Sequence[Term], fields: Fields, at: int) -> Rows:
         known = self.known("input1.") | other.known("input2.")
         fields = fields or dict([next(iter(self.fields.items()))])  # rows that are only counted still need a field
         predicate = spelled(conjunction(conditions), known) if conditions else ""
@@ -92,7 +92,7 @@ class Rows:
 
     def group(
         self, keys: Sequence[Term], results: Sequence[Term], at: int, names: Fields, having: Sequence[Term] = ()
-    ) -> "Rows":
+    ) -> Rows:
         """A field takes the name that it has in `names`, if that hides no other, so that a Map is seldom needed."""
         wanted = {term: name for name, term in names.items()}
         groups: dict[str, Term] = {}
@@ -109,7 +109,7 @@ class Rows:
         )
         return self._then("Groups" if keys else "Totals", operator, fields, at)
 
-    def _then(self, role: str, operator: Operator, fields: Fields, at: int, sources: Sequence[Source] = ()) -> "Rows":
+    def _then(self, role: str, operator: Operator, fields: Fields, at: int, sources: Sequence[Source] = ()) -> Rows:
         origin = Origin(at, {("fields", name): term.at for name, term in fields.items()})
         source = self.draft.add(f"{self.query}_{role}", operator, *(sources or [self.source]), at=origin)
         return replace(self, source=source, fields=fields)

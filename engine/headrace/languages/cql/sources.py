@@ -16,8 +16,8 @@ MAX_SOURCES = 64
 
 @dataclass(frozen=True)
 class Pairing:
-    left: "Rows | Pairing"
-    right: "Rows | Pairing"
+    left: Rows | Pairing
+    right: Rows | Pairing
     at: int
     kind: str = "inner"
     on: Sequence[Term] = ()

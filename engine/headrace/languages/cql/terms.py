@@ -33,7 +33,7 @@ class Column:
 @dataclass(frozen=True)
 class Term:
     head: Column | str  # a column, a constant's spelling, or a function
-    arguments: tuple["Term", ...] | None  # None for a column or a constant
+    arguments: tuple[Term, ...] | None  # None for a column or a constant
     type: Type
     at: int = field(compare=False)
     depth: int = field(default=0, compare=False)
@@ -45,7 +45,7 @@ class Term:
             return False
         return self.head in AGGREGATES and not (self.head in FUNCTIONS and len(self.arguments) > 1)
 
-    def walk(self, known: Container["Term"] = ()) -> Iterator["Term"]:
+    def walk(self, known: Container[Term] = ()) -> Iterator[Term]:
         """Itself and its parts, short of those that are known."""
         stack = [self]
         while stack:

@@ -31,7 +31,7 @@ class Reference:
 @dataclass(frozen=True)
 class Apply:
     function: str  # a flow's function or operator, `case` or `case ==`
-    arguments: tuple["Expression", ...]
+    arguments: tuple[Expression, ...]
     at: int
 
 
@@ -40,9 +40,9 @@ class Subquery:
     """Its one value; whether it has rows; or whether `operand` compares so with any of its values."""
 
     test: str  # blank, `exists`, or a comparison
-    query: "Query"
+    query: Query
     at: int
-    operand: "Expression | None" = None
+    operand: Expression | None = None
 
 
 Expression = Constant | Reference | Apply | Subquery
@@ -61,7 +61,7 @@ class WindowClause:
 class Mention:
     """A name or a subquery after FROM."""
 
-    of: "Query"
+    of: Query
     window: WindowClause | None
     alias: Word | None
     at: int
@@ -69,8 +69,8 @@ class Mention:
 
 @dataclass(frozen=True)
 class Joined:
-    left: "From"
-    right: "From"
+    left: From
+    right: From
     at: int
     kind: str = "inner"
     on: Expression | None = None
@@ -100,14 +100,14 @@ class Select:
 class Combined:
     operation: str  # union, except or intersect
     distinct: bool
-    parts: tuple["Query", ...]
+    parts: tuple[Query, ...]
     at: int
 
 
 @dataclass(frozen=True)
 class Streamed:
     operation: str  # istream, dstream or rstream
-    query: "Query"
+    query: Query
     at: int
 
 

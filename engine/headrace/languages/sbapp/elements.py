@@ -19,21 +19,21 @@ class Element:
     line: int = 1
     column: int = 1
     text: str = ""
-    children: list["Element"] = field(default_factory=list)
+    children: list[Element] = field(default_factory=list)
     params: dict[str, str] = field(default_factory=dict)  # of its `param` and `property` children
     used: set[str] = field(default_factory=set)
 
     def __getitem__(self, attribute: str) -> str:
         return self.attributes.get(attribute, "")
 
-    def all(self, *tags: str) -> list["Element"]:
+    def all(self, *tags: str) -> list[Element]:
         return [child for child in self.children if child.tag in tags]
 
-    def one(self, tag: str) -> "Element":
+    def one(self, tag: str) -> Element:
         """An empty one, if there is none."""
         return next(iter(self.all(tag)), None) or Element("", {}, self.file, self.line, self.column)
 
-    def declared(self, tag: str, wrapper: str) -> Iterator["Element"]:
+    def declared(self, tag: str, wrapper: str) -> Iterator[Element]:
         """Children that may also stand together in a wrapper."""
         for parent in (self, *self.all(wrapper)):
             yield from parent.all(tag)

@@ -33,7 +33,7 @@ class Grid:
         """Of an input whose fields are not known."""
         return next(iter(self.fields.items()), None) == ("*", "input.*")
 
-    def read(self, name: str = "", old_names: str = "expression-name", old_values: str = "expression") -> "Grid":
+    def read(self, name: str = "", old_names: str = "expression-name", old_values: str = "expression") -> Grid:
         """The target list of that name, and the numbered parameters that older files have instead."""
         element = self.box.element
         if not name and element.flag("delta-mode"):

@@ -31,8 +31,8 @@ class Conversion:
     """What all the modules add to the one flow."""
 
     project: Project = field(default_factory=Project)
-    instances: list["Instance"] = field(default_factory=list)
-    parts: dict[str, "Part"] = field(default_factory=dict)  # by the name of the node
+    instances: list[Instance] = field(default_factory=list)
+    parts: dict[str, Part] = field(default_factory=dict)  # by the name of the node
     names: set[str] = field(default_factory=set)  # of nodes and constants
     parameters: dict[str, str] = field(default_factory=dict)
     constants: dict[str, str] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Conversion:
 class Part:
     name: str
     element: Element
-    instance: "Instance"
+    instance: Instance
 
     @property
     def error_port(self) -> int:
@@ -90,7 +90,7 @@ class Part:
 class Instance:
     """A module, for one reference to it. The outermost has no `outer`."""
 
-    def __init__(self, conversion: Conversion, file: AppFile, outer: "Instance | None", reference: Element) -> None:
+    def __init__(self, conversion: Conversion, file: AppFile, outer: Instance | None, reference: Element) -> None:
         self.conversion, self.file, self.outer, self.reference = conversion, file, outer, reference
         self.prefix: str = f"{outer.prefix}{reference['name']}_" if outer else ""
         self.files: tuple[AppFile, ...] = (*(outer.files if outer else ()), file)

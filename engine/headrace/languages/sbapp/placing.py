@@ -99,7 +99,7 @@ def _position(element: Element, saved: Mapping[str, Element]) -> Position | None
     params = element.params | saved.get(element["name"], element).params
     try:
         x, y = (float(params[f"gui:{axis}"]) for axis in "xy")
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
     return snapped(x * _STRETCH[0], y * _STRETCH[1]) if abs(x) < _FURTHEST and abs(y) < _FURTHEST else None
 

@@ -19,8 +19,8 @@ _DEFINITIONS = {"schema": "named-schemas", "table-schema": "table-schemas", "con
 @dataclass(frozen=True)
 class FieldType:
     text: str  # as a flow spells it
-    fields: Mapping[str, "FieldType"] = field(default_factory=dict)  # of a tuple
-    element: "FieldType | None" = None  # of a list
+    fields: Mapping[str, FieldType] = field(default_factory=dict)  # of a tuple
+    element: FieldType | None = None  # of a list
     depth: int = 0
 
 
@@ -28,7 +28,7 @@ class FieldType:
 class AppFile:
     path: Path
     body: Element
-    defined: dict[tuple[str, str], tuple["AppFile", Element]] = field(default_factory=dict)  # by tag and name
+    defined: dict[tuple[str, str], tuple[AppFile, Element]] = field(default_factory=dict)  # by tag and name
     remarks: list[Problem] = field(default_factory=list)
     _schemas: dict[Element, dict[str, FieldType]] = field(default_factory=dict)
 

@@ -36,10 +36,10 @@ class Term:
         return self.text if self.binding >= binding else f"({self.text})"
 
     @property
-    def exact(self) -> "Term":
+    def exact(self) -> Term:
         return self.or_else(False) if self.null_is_false else self
 
-    def or_else(self, truth: bool) -> "Term":
+    def or_else(self, truth: bool) -> Term:
         return self if self.never_null else Term(f"coalesce({self.text}, {str(truth).lower()})", BOOL, never_null=True)
 
 

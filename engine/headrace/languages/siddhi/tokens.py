@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from headrace.languages.siddhi.tree import Word
 from headrace.values.problems import FlowError, Span, refuse, shorten
 
-T = TypeVar("T")
 MAX_NESTING = 40
 _TOKEN = re.compile(
     r"""(?P<blank>\s+|--[^\n]*|/\*.*?\*/)
@@ -84,7 +82,7 @@ class Tokens:
             if not self.accept(spelling):
                 raise self.expected(f"`{spelling}`")
 
-    def choice(self, *spellings: T) -> T | None:
+    def choice[T](self, *spellings: T) -> T | None:
         return next((spelling for spelling in spellings if self.accept(*str(spelling).split())), None)
 
     def expected(self, what: str) -> FlowError:
@@ -119,7 +117,7 @@ class Tokens:
             raise self.expected("a whole number")
         return int(self.take().text.rstrip("lL"))
 
-    def several(self, read: Callable[[], T], separator: str = ",") -> tuple[T, ...]:
+    def several[T](self, read: Callable[[], T], separator: str = ",") -> tuple[T, ...]:
         items = [read()]
         while self.accept(separator):
             items.append(read())

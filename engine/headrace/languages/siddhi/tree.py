@@ -40,7 +40,7 @@ class Call(Part):
     """A function such as `math:abs`, or an operator: `+`, `==`, `and`, `not`, `is null`."""
 
     name: str
-    arguments: tuple["Expression", ...]
+    arguments: tuple[Expression, ...]
     operator: bool = False
     star: bool = False  # as in `count(*)`
 
@@ -51,7 +51,7 @@ class Call(Part):
 
 @dataclass(frozen=True)
 class InTable(Part):
-    condition: "Expression"
+    condition: Expression
     table: Word
 
     @cached_property
@@ -157,7 +157,7 @@ class Logical(Part):
 
 @dataclass(frozen=True)
 class Every(Part):
-    elements: tuple["Element", ...]
+    elements: tuple[Element, ...]
 
 
 Element = Step | Absent | Logical | Every

@@ -22,7 +22,7 @@ def period_at(moment: int, unit: str, zone: tzinfo) -> tuple[int, int]:
     try:
         day = to_datetime(moment).astimezone(zone).date()
         start, end, beyond = (from_datetime(datetime.combine(_first_day(day, unit, n), time(), zone)) for n in range(3))
-    except (OverflowError, ValueError):  # at the very ends of the calendar, each instant is its own period
+    except OverflowError, ValueError:  # at the very ends of the calendar, each instant is its own period
         return moment, moment + 1
     return (start, end) if moment < end else (end, beyond)  # some clocks are put back across midnight
 

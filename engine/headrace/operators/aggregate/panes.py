@@ -32,7 +32,7 @@ class Stretch(Struct):
         self.summary.add(arguments, arrival)
         self.opened = self.opened or arrival
 
-    def merge(self, other: "Stretch") -> None:
+    def merge(self, other: Stretch) -> None:
         if other.opened:
             self.summary.merge(other.summary)
             self.opened = min(self.opened or NEVER, other.opened)

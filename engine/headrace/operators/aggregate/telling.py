@@ -84,7 +84,7 @@ class TracedPanes(Panes):
 class Teller:
     """The timeline runs along the first dimension that is a field or the clock."""
 
-    def __init__(self, dimensions: Sequence["CheckedDimension"], axes: Sequence[Axis], state: str) -> None:
+    def __init__(self, dimensions: Sequence[CheckedDimension], axes: Sequence[Axis], state: str) -> None:
         self._dimensions, self._axes, self._state = dimensions, axes, state
         self._main = next((number for number, axis in enumerate(axes) if not axis.counted), None)
 

@@ -1,7 +1,6 @@
 """What the two ways of keeping windows have in common."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from headrace.kernel.driver import Clock, Host
 from headrace.kernel.state import NEVER, Record, Struct
@@ -17,10 +16,7 @@ class Group(KeyedRow):
         self.last = 0
 
 
-G = TypeVar("G", bound=Group)
-
-
-class Windowing(Struct, Generic[G]):
+class Windowing[G: Group](Struct):
     """Before `arrive`, the kernel stores the tuple's key, its arguments, and its place on each axis."""
 
     def __init__(

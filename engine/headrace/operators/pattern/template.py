@@ -54,7 +54,7 @@ class Step:
 @dataclass(frozen=True)
 class Compound:
     kind: int
-    parts: tuple["Part", ...]
+    parts: tuple[Part, ...]
     span: Span
 
 

@@ -30,7 +30,7 @@ from headrace_studio.widgets.basics import (
 
 
 class Card(QFrame):
-    def __init__(self, listing: "DimensionsEditor", place: Place) -> None:
+    def __init__(self, listing: DimensionsEditor, place: Place) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._place = place
