@@ -160,7 +160,7 @@ def measure(engine: str, workload: str, rows: int, file: str = "") -> None:
     run = ENGINES[engine]
     _, *result = run(workload, trades(CHECKED_ROWS))
     source = Path(file) if file else trades(rows)
-    seconds = min(run(workload, source)[0] for _ in range(3))
+    seconds = min(run(workload, source)[0] for _ in range(5))
     print(json.dumps([rows / seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, *result]))
 
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headrace.connectors.records import Dialect
+from headrace.connectors.streams import count_lines, line_breaks
 
-_QUOTE, _FEED, _RETURN = b'"\n\r'
+_QUOTE = ord('"')
 
 
 class Block:
@@ -33,21 +34,13 @@ class Block:
             return len(self.data)
         return int(self._line_ends[self._quotes.searchsorted(self._line_ends) % 2 == 0].max(initial=0))
 
-    def _breaks(self) -> NDArray[np.bool_]:
-        breaks: NDArray[np.bool_] = self._bytes == _FEED
-        if b"\r" in self.data:
-            lone = self._bytes == _RETURN
-            lone[:-1] &= ~breaks[1:]
-            breaks |= lone
-        return breaks
-
     @cached_property
     def _line_ends(self) -> NDArray[np.int64]:
-        return np.flatnonzero(self._breaks()) + 1
+        return np.flatnonzero(line_breaks(self.data)) + 1
 
     @cached_property
     def line_count(self) -> int:
-        return int(np.count_nonzero(self._breaks()))
+        return count_lines(self.data)
 
     def line_at(self, place: int) -> int:
         return self.line + int(self._line_ends.searchsorted(place, "right"))

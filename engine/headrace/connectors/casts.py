@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from headrace.connectors.spellings import Spelling, zone_offset
 from headrace.connectors.vectors import Flags, Integers, bytes_of, literal, offsets_of
 from headrace.values import times
-from headrace.values.arrays import arrow_type, from_numbers, nulls_of, numbers_of
+from headrace.values.arrays import arrow_type, from_numbers, nulls_of, numbers_of, room
 from headrace.values.types import DOUBLE, LONG, LONG_MAX, Kind, Type
 
 Cast = Callable[[pa.Array, Type, Spelling], pa.Array]
@@ -100,15 +100,14 @@ def _times(counts: Integers, like: pa.Array, type_: Type, unit: str = "us") -> p
 
 def _rounded(nanoseconds: Integers, nulls: Flags | None, type_: Type) -> pa.Array:
     """Half to even. It works within the result, as a fresh array for each step costs more than the sums."""
-    _require(nanoseconds.max() < LONG_MAX - 500)
-    result = from_numbers(nanoseconds, nulls, type_)
-    counts = numbers_of(result, LONG)
-    counts //= 1000
-    counts &= 1
-    counts += 499
-    counts += nanoseconds
-    counts //= 1000
-    return result
+    counts = np.floor_divide(nanoseconds, 1000, out=room(len(nanoseconds)))
+    if (int(nanoseconds.sum()) - 1000 * int(counts.sum())) % 2**64:  # some have a remainder; the sums may wrap
+        _require(nanoseconds.max() < LONG_MAX - 500)
+        counts &= 1
+        counts += 499
+        counts += nanoseconds
+        counts //= 1000
+    return from_numbers(counts, nulls, type_, copy=False)
 
 
 def _dates(texts: pa.Array, type_: Type, zone: str | None) -> pa.Array:

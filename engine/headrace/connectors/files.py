@@ -38,9 +38,7 @@ def open_file(path: Path, target: Target) -> Source:
     if stream is None:
         return Parquet(path, target)
     try:
-        if format_ == "jsonl":
-            return JsonLines(stream, target)
-        return Delimited(stream, target)
+        return (JsonLines if format_ == "jsonl" else Delimited)(stream, target)
     except BaseException:
         stream.close()
         raise

@@ -9,12 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy import numpy as np
+lazy from numpy.typing import NDArray
+
 from headrace.values.problems import HeadraceError, shorten
 
 STANDARD = Path("-")  # standard input or output
 BLOCK_BYTES = 2**21
 MAX_LINE_BYTES = 16 * 2**20
 _LOOK_AHEAD = 4096
+_WORTH_NUMPY = 2**15  # bytes. It counts ten times as fast, but a person typing lines need not wait for its import
 
 
 def name_of(path: Path) -> str:
@@ -118,7 +122,20 @@ def _whole_lines(data: bytes) -> int:
 
 
 def count_lines(data: bytes) -> int:
-    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+    if len(data) > _WORTH_NUMPY:
+        return int(np.count_nonzero(line_breaks(data)))
+    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+
+
+def line_breaks(data: bytes) -> NDArray[np.bool_]:
+    """Whether each byte is the last of a line."""
+    octets = np.frombuffer(data, np.uint8)
+    breaks: NDArray[np.bool_] = octets == ord("\n")
+    if b"\r" in data:
+        lone = octets == ord("\r")
+        lone[:-1] &= ~breaks[1:]
+        breaks |= lone
+    return breaks
 
 
 def require_text(data: bytes) -> None:

@@ -55,9 +55,8 @@ def _texts(column: pa.Array, type_: Type, as_json: bool) -> pa.Array:
         return column.cast(pa.string())
     numbers = numbers_of(column, type_)
     with np.errstate(invalid="ignore"):
-        usual = ((np.abs(numbers) > 1.1e-4) & (np.abs(numbers) < 9e9)) | (
-            numbers == 0
-        )  # beyond, Arrow's exponents differ
+        sizes = np.abs(numbers)
+        usual = ((sizes > 1.1e-4) & (sizes < 9e9)) | (sizes == 0)  # beyond, Arrow's exponents differ
         integral = (numbers == np.floor(numbers)) & ~nulls_of(column)
     texts = column.cast(pa.string())
     if as_json and integral.any():

@@ -15,6 +15,7 @@ from headrace.connectors.chunks import Chunk
 from headrace.connectors.vectors import mask
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.batches import Batch
+from headrace.values.arrays import keep_freed_pages
 
 Part = tuple[Batch, float | None]  # and how much of its source has been read with it
 _READERS = min(4, os.cpu_count() or 1)
@@ -51,6 +52,7 @@ class Waiting(Exception):
 
 class Reader:
     def __init__(self, track: Track) -> None:
+        keep_freed_pages()
         self.track = track
         self._ready: queue.Queue[Future[Part] | None] = queue.Queue(_READERS + 1)
         self._coming: Future[Part] | None = None

@@ -151,9 +151,7 @@ class Program:
     arrival: Arrival = field(default_factory=Arrival)
     source: dict[str, str] = field(default_factory=dict)  # of each definition, by its code's file name
     namespace: dict[str, Any] = field(default_factory=dict)
-    parts: dict[tuple[str, str], Struct] = field(
-        default_factory=dict
-    )  # by node and name; the kernel's own have no node
+    parts: dict[tuple[str, str], Struct] = field(default_factory=dict)  # by node, blank for our own, and name
     handlers: list[Handler] = field(default_factory=list)
     inputs: dict[str, Port] = field(default_factory=dict)  # in the order of their source numbers
     outputs: dict[str, Port] = field(default_factory=dict)
@@ -172,12 +170,5 @@ class Program:
     stories: dict[str, Story] = field(default_factory=dict)  # of the nodes that hold state
 
 
-ENTRIES = {
-    "play": 4,
-    "push": 0,
-    "advance": 1,
-    "start": 1,
-    "end_steps": 0,
-    "finish": 0,
-    "reveal": 0,
-}  # each takes this many integers
+# Each takes this many integers.
+ENTRIES = {"play": 4, "push": 0, "advance": 1, "start": 1, "end_steps": 0, "finish": 0, "reveal": 0}

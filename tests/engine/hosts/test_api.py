@@ -1,7 +1,9 @@
 import pickle
 import queue
+import random
 import threading
 from datetime import UTC, datetime, timedelta
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -205,3 +207,36 @@ def test_a_first_line_that_could_be_either_is_a_row_with_a_note(tmp_path):
     file = written(tmp_path / "t.csv", "NO,Oslo\nIT,Rome\n")
     with pytest.warns(headrace.Notice, match="line 1 names no field, so it is read as a row"):
         assert len(headrace.run(echo_flow(tmp_path, "code: string, town: string"), {"In": file})["Out"]) == 2
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_a_number_sent_as_a_time_means_what_its_digits_do(tmp_path, unit):
+    chance, rows = random.Random(0), []
+    numbers = [round(chance.uniform(0, 10 ** chance.randint(0, 11)), chance.randint(0, 9)) for _ in range(2000)]
+    numbers += [0, 1, 1500, 2500, 0.0000005, 0.0000015, 0.0005, 0.0025, -1.5, 1_700_000_000, 1_700_000_000.0000005]
+    with headrace.start(echo_flow(tmp_path, "a: timestamp, b: timestamp", f"time_unit: {unit}")) as app:
+        app.subscribe("Out", rows.append)
+        for number in numbers:
+            app.send("In", [number, repr(number)])
+    assert len(rows) == len(numbers)
+    assert [row["a"] for row in rows] == [row["b"] for row in rows]
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_what_a_timer_rejects_is_not_blamed_on_the_row_that_moved_the_clock(tmp_path, engine):
+    flow = counting_flow(tmp_path, more="  Bad: {type: map, from: Count, fields: {r: 'div(1, n - n)'}}\n")
+    rejections, counts = [], []
+    with headrace.start(flow, clock=0, engine=engine, on_error=rejections.append) as app:
+        app.subscribe("Out", counts.append)
+        app.send("In", [0, 1], at=3)
+        app.send("In", [0, 2], at=12)
+    assert counts == [{"n": 1}]
+    assert [(each.node, each.row) for each in rejections] == [("Bad", None)]
+
+
+@pytest.mark.parametrize("remainders", [(0, 0, 0), (0, 500, 500), (499, 501, 0)])
+def test_a_column_of_nanoseconds_is_rounded_half_to_even(tmp_path, remainders):
+    wholes = [-3, 9_000_000_000_000_000, 9_000_000_000_000_001]
+    times = pa.array([1000 * each + rest for each, rest in zip(wholes, remainders, strict=True)], pa.timestamp("ns"))
+    out = headrace.run(echo_flow(tmp_path, "t: timestamp"), {"In": {"t": times}})["Out"]["t"]
+    assert out.cast(pa.int64()).to_pylist() == [round(Fraction(each.value, 1000)) for each in times]

@@ -1,16 +1,21 @@
 import itertools
 import os
+import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
+from headrace.flow.file import save_flow
 from headrace.kernel.native.cache import cache_folder
 from headrace.runtime.application import Stopped
 from headrace.runtime.budget import OutOfMemory
 from headrace.runtime.compilation import CompilerFailed
-from tests.engine.harness import Run, both_tiers
+from tests.engine.command import written
+from tests.engine.harness import Run, both_tiers, flow_of
 
 DOUBLING = """
     In: {type: input, schema: {n: long}}
@@ -183,3 +188,33 @@ def test_state_that_outgrows_the_limit_stops_the_flow_and_names_the_node(engine,
         list(map(run.play, batches))
     with pytest.raises(Stopped):
         run.send((1,))
+
+
+def test_long_strings_sent_one_at_a_time_survive_the_sweeping_of_their_pool():
+    run, keys = Run(BY_KEY, "native"), [f"{'key ' * 30}{t // 2 % 20_000}" for t in range(90_000)]
+    run.send(*enumerate(keys)).app.finish()
+    assert run.out == [(key, 2, f"{key} and a constant that is long") for key in keys[::2]]
+
+
+def test_a_compiler_that_is_killed_changes_no_result(own_cache):
+    run = Run(DOUBLING, "auto").play([(1,)] * 20_000)
+    for child in psutil.Process().children():
+        if "headrace.runtime.compiler" in child.cmdline():
+            child.kill()
+    while run.app.tiers.may_move:
+        run.send((1,))
+    assert (run.app.tiers.current, set(run.out)) == ("python", {(2,)})
+    assert "the compiler failed" in run.app.tiers.reason
+
+
+def test_processes_that_compile_at_once_agree_and_leave_a_sound_cache(own_cache, tmp_path):
+    save_flow(flow_of(DOUBLING), app := tmp_path / "a.flow.yaml")
+    numbers = written(tmp_path / "n.csv", "n\n" + "".join(f"{n}\n" for n in range(60_000)))
+    command = [sys.executable, "-m", "headrace.cli", "run", app, "--input", numbers, "--engine", "native"]
+    with ThreadPoolExecutor() as pool:
+        printed = list(pool.map(subprocess.check_output, [command] * 2))
+    entries = {path: path.stat().st_mtime_ns for path in cache_folder().iterdir()}
+    printed.append(subprocess.check_output(command))
+    assert set(printed) == {b"n\n" + b"".join(b"%d\n" % (2 * n) for n in range(60_000))}
+    assert len(entries) == 2  # the flow's kernel, and the scanner
+    assert entries == {path: path.stat().st_mtime_ns for path in cache_folder().iterdir()}

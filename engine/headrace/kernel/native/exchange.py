@@ -16,6 +16,18 @@ from headrace.values.unrolling import Term, unrolled
 
 _TEXTS_REMEMBERED = 4096
 _LONGEST_REMEMBERED = 256
+_READING_ROWS = """
+def function(count):
+    rows, at = [], 0
+    while at < count:
+        rows.append(({}{}))
+        at += 1
+    return rows
+"""
+_WRITING_FIELD = """
+    value = row[{index}]
+    null = {nulls}[{null_at}] = value is None
+    {values}[{at}] = 0 if null else """
 
 
 class _Recent(dict[Any, Any]):
@@ -98,20 +110,14 @@ def row_reader(places: Iterable[Place], texts: Texts) -> Callable[[], tuple[Any,
 
 def rows_reader(places: Iterable[Place], signs: Any, texts: Texts) -> Callable[[int], list[tuple[Any, ...]]]:
     """Of so many rows of some columns, each after its sign if there are `signs`."""
-    outline = (
-        "def function(count):\n rows, at = [], 0\n while at < count:\n  rows.append(({}{}))\n  at += 1\n return rows"
-    )
     sign = [] if signs is None else [("{signs}[at], ", {"signs": signs})]
-    return unrolled(outline, sign, (_reading(place, "at", "at") for place in places), strings=texts.strings)
+    return unrolled(_READING_ROWS, sign, (_reading(place, "at", "at") for place in places), strings=texts.strings)
 
 
 def row_writer(places: Mapping[int, Place], texts: Texts) -> Callable[[Sequence[Any]], None]:
     """`places` are by each field's index in the row."""
 
     def writing(index: int, place: Place) -> Term:
-        source = (
-            "\n value = row[{index}]\n null = {nulls}[{null_at}] = value is None\n {values}[{at}] = 0 if null else "
-        )
-        return source + ("ids[value]" if place.is_text else "value"), {"index": index, **place._asdict()}
+        return _WRITING_FIELD + ("ids[value]" if place.is_text else "value"), {"index": index, **place._asdict()}
 
-    return unrolled("def function(row):\n pass{}", map(writing, places, places.values()), ids=texts.ids)
+    return unrolled("def function(row):\n    pass{}", map(writing, places, places.values()), ids=texts.ids)

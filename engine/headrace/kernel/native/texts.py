@@ -11,14 +11,8 @@ from headrace.kernel.state import Record, Rows, Struct, mix, reserve
 from headrace.kernel.tables import Keyed, KeyedRow
 
 PACKED_BYTES = 7
-TEXT_ENTRIES = {
-    "encode": 3,
-    "encode_one": 2,
-    "locate": 1,
-    "measure": 1,
-    "decode": 2,
-    "sweep": 0,
-}  # methods of the pool, and how many integers they take
+# Methods of the pool, and how many integers they take.
+TEXT_ENTRIES = {"encode": 3, "encode_one": 2, "locate": 1, "measure": 1, "decode": 2, "sweep": 0}
 
 
 def read_word(address: int, count: int, end: int) -> int:
