@@ -75,11 +75,13 @@ def command_cost(app: Path, data: Path, *more: str) -> NDArray[np.float64]:
 
 
 class Studio:
-    def __init__(self, app: Path, monitored: str = "Result") -> None:
+    def __init__(self, app: Path, monitored: str = "Result", feed: Feed | None = None) -> None:
         self.window = window = open_window(app)
         window.resize(1280, 720)
         self.feeds, self.session = window.panes.feeds, window.session
         self.delays: Delays = []
+        if feed:
+            self.feeds.bind("In", feed)
         window.panes.docks.bring_up("Chart")
         inspector = window.panes.inspection.inspector
         inspector.add(Component(Kind.OPERATOR, "In"), Property.RATE, 2 * SECOND)

@@ -18,12 +18,14 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
+from zlib import crc32
 
 import pyarrow.csv
 from catalogue import CASES, OPERATORS
 from market import trades
 from server import COMMAND, piped_seconds, served
 from workloads import as_dicts, best_seconds
+lazy from studio_feed import Studio, beats_for
 
 import headrace
 from headrace.flow.building import build_program
@@ -33,27 +35,29 @@ from headrace.hosts.server.client import Client
 from headrace.operators import palette
 
 FEW, SENT = 10, 50_000
-AUTO_SIZES = (10_000, 40_000, 200_000)
+AUTO_SIZES = (30_000, 300_000)
 CLOCK = {"In": "time"}
 
 
 class Trial:
     """Each interface is a method, which gives the seconds that so many rows take."""
 
-    def __init__(self, name: str, rows: int, folder: Path) -> None:
-        case, self.folder = CASES[name], folder
+    def __init__(self, name: str, rows: int, folder: Path, data: Path) -> None:
+        """`data` is a folder that the trials share."""
+        case, self._data = CASES[name], data
         self.app, self.table = case.saved_in(folder), case.twist(trades(max(SENT, round(rows * case.share))))
         self.flow = headrace.load(self.app)
         self.plan = check_flow(self.flow)
         self.python_only = build_program(self.plan).python_only
         self.engine = "python" if self.python_only else "native"
+        self.tables(SENT)  # which fills the cache
 
     def _engine(self, rows: int) -> str:
         return "auto" if rows == FEW else self.engine
 
     def _file(self, rows: int, *columns: str) -> Path:
         table = self.table[:rows].select(columns or self.table.column_names)
-        if not (file := self.folder / f"{rows}-{table.num_columns}.csv").exists():
+        if not (file := self._data / f"{rows}-{crc32(str(table[:FEW]).encode())}.csv").exists():
             pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(quoting_style="none"))
         return file
 
@@ -63,7 +67,6 @@ class Trial:
 
     def tables(self, rows: int) -> float:
         run = partial(headrace.run, self.flow, time_fields=CLOCK, engine=self._engine(rows))
-        run({"In": self.table[:FEW]})
         return best_seconds(partial(run, {"In": self.table[:rows]}), repeats=2 if rows == FEW else 1)
 
     def send(self, rows: int) -> float:
@@ -91,17 +94,12 @@ class Trial:
         return seconds
 
     def studio(self, rows: int) -> float:
-        from studio_feed import Studio, beats_for
-
-        studio = Studio(self.app, "Out")
-        studio.feeds.bind("In", Feed(file=str(self._file(rows)), time_column="time"))
-        seconds = []
-        for _ in range(2):
-            seconds.append(best_seconds(studio.play, repeats=1))
-            beats_for(0.3)
-            assert studio.session.counts["In", 1] == rows
+        studio = Studio(self.app, "Out", Feed(file=str(self._file(rows)), time_column="time"))
+        seconds = best_seconds(studio.play, repeats=2 if rows == FEW else 1)
+        beats_for(0.3)
+        assert studio.session.counts["In", 1] == rows
         studio.close()
-        return min(seconds)
+        return seconds
 
     def auto(self) -> float:
         def cold(rows: int, engine: str) -> float:
@@ -126,11 +124,11 @@ COLUMNS: dict[str, tuple[str, Callable[[Trial], str]]] = {
 }
 
 
-def measure(name: str, rows: int, interfaces: list[str]) -> None:
+def measure(name: str, rows: int, interfaces: list[str], data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HEADRACE_STUDIO_HOME"] = folder
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        trial = Trial(name, rows, Path(folder))
+        trial = Trial(name, rows, Path(folder), data)
         figures = "".join(COLUMNS[interface][1](trial) for interface in interfaces)
         print(f"{name:36}{figures}{f'  Python tier: {trial.python_only}' if trial.python_only else ''}")
 
@@ -140,22 +138,23 @@ def main() -> None:
     parser.add_argument("cases", nargs="*")
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--through", default=",".join(COLUMNS))
-    parser.add_argument("--only", help=argparse.SUPPRESS)
+    parser.add_argument("--only", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     interfaces = options.through.split(",")
     if options.only:
-        measure(options.only, options.rows, interfaces)
+        measure(options.only[0], options.rows, interfaces, Path(options.only[1]))
         return
     covered = {type_ for name in OPERATORS for type_ in name.split(", ")}
     print("Operators with no case:", ", ".join(sorted(set(palette()) - covered)))
     print(" " * 36 + "".join(f"{interface:>{len(COLUMNS[interface][0])}}" for interface in interfaces))
     print(" " * 36 + "".join(COLUMNS[interface][0] for interface in interfaces), flush=True)
-    for name in CASES:
-        if not options.cases or any(part in name for part in options.cases):
-            command = [sys.executable, "-W", "ignore", __file__, *sys.argv[1:], "--only", name]
+    chosen = (name for name in CASES if not options.cases or any(part in name for part in options.cases))
+    with tempfile.TemporaryDirectory() as data:
+        for name in chosen:
+            command = [sys.executable, "-W", "ignore", __file__, *sys.argv[1:], "--only", name, data]
             child = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
             if child.returncode:
-                print(f"{name:36}failed: {child.stderr.strip().splitlines()[-1]}", flush=True)
+                print(f"{name:36}failed:\n{child.stderr[-1000:]}", flush=True)
 
 
 if __name__ == "__main__":
