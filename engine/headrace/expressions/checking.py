@@ -4,21 +4,18 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-import headrace.expressions.library
-import headrace.expressions.statistics  # noqa: F401
-from headrace.expressions.aggregates import AGGREGATES, Aggregation, Use
+import headrace.expressions.library  # noqa: F401
+from headrace.expressions.aggregates import AGGREGATES, Aggregation, Use, is_aggregate
 from headrace.expressions.functions import FUNCTIONS, converted, fits, literal, python_only
 from headrace.expressions.grids import Grid
 from headrace.expressions.library.attempts import ELEMENT, LOOPING, MAX_LOOPS, OVER_ELEMENTS
 from headrace.expressions.library.tuples import fitted, labelled, making, member_of
-from headrace.expressions.naming import bound, bound_key, mismatch, misplaced, reading, resolve
+from headrace.expressions.naming import bound, mismatch, misplaced, reading, resolve
 from headrace.expressions.scope import Expression, FieldKey, Scope, row_key
 from headrace.expressions.syntax import MEMBER, SEVERAL, WILDCARD, Call, Literal, Name, Tree, parse_expression
 from headrace.expressions.wildcards import fields_of, is_wildcard, spreads_arguments
 from headrace.values.problems import FlowError, refuse, unknown, within
 from headrace.values.types import BOOL, NULL, Type
-
-__all__ = ["BOUNDS", "Checker", "bound_key", "check_expression", "row_scope"]
 
 BOUNDS = {
     "openval": "Where the window starts in the named dimension.",
@@ -111,7 +108,7 @@ class Checker:
             raise refuse("AS names a field of a tuple, as in tuple(price * 2 AS twice)", span=tree.span)
         if name in BOUNDS and scope.aggregates:
             return bound(tree, scope)
-        if name in AGGREGATES and not (name in FUNCTIONS and len(tree.arguments) > 1):
+        if is_aggregate(tree):
             return self._of_list(tree, scope) or self._aggregate(tree, AGGREGATES[name], scope)
         if name not in FUNCTIONS:
             names = [each.name for each in FUNCTIONS.values() if not each.is_operator] + [*AGGREGATES, *BOUNDS]

@@ -1,6 +1,7 @@
-"""Importing this fills the catalogue of functions."""
+"""Importing this fills the catalogues of functions and of aggregates."""
 
 from headrace.expressions.library import (
+    aggregates,
     arithmetic,
     attempts,
     casts,
@@ -10,12 +11,14 @@ from headrace.expressions.library import (
     maths,
     regular,
     sets,
+    statistics,
     text,
     time,
     tuples,
 )
 
 __all__ = [
+    "aggregates",
     "arithmetic",
     "attempts",
     "casts",
@@ -25,6 +28,7 @@ __all__ = [
     "maths",
     "regular",
     "sets",
+    "statistics",
     "text",
     "time",
     "tuples",

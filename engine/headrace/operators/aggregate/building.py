@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from headrace.expressions.aggregates import Use
-from headrace.expressions.checking import bound_key
+from headrace.expressions.naming import bound_key
 from headrace.expressions.scope import Expression, FieldKey
 from headrace.expressions.summaries import Arguments, Summaries
 from headrace.kernel.code import NO, Code, Row, Value, stored

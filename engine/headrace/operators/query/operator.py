@@ -2,11 +2,10 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from headrace.expressions.aggregates import AGGREGATES
+from headrace.expressions.aggregates import is_aggregate
 from headrace.expressions.checking import Checker
-from headrace.expressions.functions import FUNCTIONS
 from headrace.expressions.scope import Expression, FieldKey, Scope
-from headrace.expressions.syntax import Call, Name, Tree, parse_expression, quote_name
+from headrace.expressions.syntax import Call, Name, Tree, calls_in, parse_expression, quote_name
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings
 from headrace.operators.passing import kept_fields
 from headrace.operators.query.assigning import assignments
@@ -236,11 +235,7 @@ class Query(Operator):
 
 
 def _has_aggregate(tree: Tree) -> bool:
-    return isinstance(tree, Call) and (_is_aggregate(tree) or any(map(_has_aggregate, tree.arguments)))
-
-
-def _is_aggregate(tree: Call) -> bool:
-    return tree.function in AGGREGATES and not (tree.function in FUNCTIONS and len(tree.arguments) > 1)
+    return any(map(is_aggregate, calls_in(tree)))
 
 
 def _totals(checker: Checker, texts: Mapping[str, str]) -> dict[str, Expression]:
@@ -251,7 +246,7 @@ def _totals(checker: Checker, texts: Mapping[str, str]) -> dict[str, Expression]
     checker.scope, checker.uses = replace(checker.scope, keys=keys), {}
 
     def lifted(tree: Tree) -> Tree:
-        if isinstance(tree, Call) and not _is_aggregate(tree):
+        if isinstance(tree, Call) and not is_aggregate(tree):
             return replace(tree, arguments=tuple(map(lifted, tree.arguments)))
         return Name(f"\0{tree.name}", "", tree.span) if isinstance(tree, Name) and tree.qualifier == "input" else tree
 

@@ -1,14 +1,14 @@
 """The aggregate functions of statistics and of order."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from headrace.expressions import sequences
 from headrace.expressions.accumulators import CoMoments, Product
 from headrace.expressions.aggregates import (
     AGGREGATES,
     ARRIVAL,
+    Feed,
     Keeping,
     Use,
     aggregation,
@@ -145,7 +145,7 @@ def _feed_known(values: Sequence[Value]) -> tuple[str, str]:
     return values[0].null, f"{ARRIVAL}, {values[0].code}"
 
 
-def _gathering(name: str, help_: str, feed: Callable[[Sequence[Value]], tuple[str, str]]) -> None:
+def _gathering(name: str, help_: str, feed: Feed) -> None:
     @aggregation(f"{name}(x)", help_)
     def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
         return _listed(Keeping(sequences.Gathered, feed), arguments[0], trees[0]) if takes(arguments, None) else None
@@ -155,7 +155,7 @@ _gathering("aggregatelist", "A list of every x, nulls too, in order of arrival."
 _gathering("aggregatelistnonnull", "A list of every x that is not null.", _feed_known)
 
 
-def _choosing(name: str, help_: str, accumulator: Any, *, by_value: bool) -> None:
+def _choosing(name: str, help_: str, accumulator: type, *, by_value: bool) -> None:
     @aggregation(f"{name}(n: long, x)", help_)
     def rule(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
         if not takes(arguments, None, None) or (by_value and not arguments[1].type.is_ordered):
