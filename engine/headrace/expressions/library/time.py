@@ -1,23 +1,21 @@
 """Timestamps and intervals. Calendar fields are in UTC."""
 
-import re
 from calendar import monthrange
 from collections.abc import Callable, Sequence
-from datetime import datetime
-from functools import lru_cache
 
 from headrace.expressions.functions import Library
 from headrace.expressions.library.arithmetic import divide
 from headrace.expressions.library.maths import round_half_away
 from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, Code, Value
-from headrace.kernel.host_calls import call_host
 from headrace.values import times
-from headrace.values.problems import shorten, unknown
+from headrace.values.problems import unknown
 from headrace.values.times import DAY, EARLIEST, HOUR, LATEST, LONGEST, MINUTE, SECOND
-from headrace.values.types import TIMESTAMP, Type
+from headrace.values.types import TIMESTAMP
 
 operators, time = Library("Operators"), Library("Time")
+_MONTHS = {"year": 12, "quarter": 3, "month": 1}
+_LENGTHS = {"week": 7 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}
 
 
 def scaled(amount: float, unit: int) -> int:
@@ -72,15 +70,8 @@ def _early_timestamp(source: str) -> tuple[str, str]:
     return f"not {EARLIEST} <= {source} < {LATEST - 1000}", _timestamp(source)[1] + "; are these milliseconds?"
 
 
-for name, length in {
-    "milliseconds": 0.001,
-    "seconds": 1,
-    "minutes": 60,
-    "hours": 3600,
-    "days": 86400,
-    "weeks": 604800,
-}.items():
-    _in_units(f"{name}(n: {{}}) -> interval", round(length * SECOND), f"An interval of n {name}.", _interval, time)
+for name, length in {"millisecond": 1000, **_LENGTHS}.items():
+    _in_units(f"{name}s(n: {{}}) -> interval", length, f"An interval of n {name}s.", _interval, time)
 _in_units("interval(x: {}) -> interval", SECOND, "", _interval, Library("Conversions"))
 _in_units("timestamp(x: {}) -> timestamp", SECOND, "", _early_timestamp, Library("Conversions"))
 _in_units("from_unixtime(n: {}) -> timestamp", SECOND, "The time n seconds after 1970 began.", _early_timestamp, time)
@@ -146,9 +137,6 @@ def _setter(name: str, field: str) -> None:
 for name in ("year", "month", "day_of_month", "hour", "minute", "second"):
     _setter(name, name.removesuffix("_of_month"))
 
-_MONTHS = {"year": 12, "quarter": 3, "month": 1}
-_LENGTHS = {"week": 7 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}
-
 
 def _unit(name: str) -> str:
     if name.lower() not in _MONTHS | _LENGTHS:
@@ -175,71 +163,3 @@ def time_part(timestamp: int, unit: str) -> int:
     moment, unit = times.to_datetime(timestamp), _unit(unit)
     derived = {"quarter": (moment.month + 2) // 3, "week": moment.isocalendar().week}
     return derived[unit] if unit in derived else int(getattr(moment, unit))
-
-
-_PATTERN_PART = re.compile(r"'([^']*)'|([a-zA-Z])\2*|%")
-_DIRECTIVES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d", "EEEE": "%A", "EEE": "%a"}
-_DIRECTIVES |= {"HH": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "a": "%p", "Z": "%z", "XXX": "%z", "z": "%Z", "%": "%%"}
-_DIRECTIVES |= {"SSS": "%f", "SSSSSS": "%f"}
-_UNPADDED = {"M": "%m", "d": "%d", "H": "%H", "h": "%I", "m": "%M", "s": "%S"}
-
-
-def _directive(part: re.Match[str]) -> str:
-    if part[1] is not None:
-        return part[1].replace("%", "%%") or "'"
-    if directive := (_DIRECTIVES | _UNPADDED).get(part[0]):
-        return directive
-    raise ValueError(f"`{shorten(part[0])}` means nothing in a date pattern; put plain words in single quotes")
-
-
-_NUMBERS = {"yyyy": "year:04", "MM": "month:02", "dd": "day:02", "HH": "hour:02", "mm": "minute:02", "ss": "second:02"}
-_NUMBERS |= {"M": "month", "d": "day", "H": "hour", "m": "minute", "s": "second", "SSSSSS": "microsecond:06"}
-_DERIVED = {"SSS": "{1:03}", "h": "{2}", "XXX": "Z"}
-
-
-@lru_cache(maxsize=512)
-def _template(pattern: str) -> str:
-    """For `str.format`, given a moment, its millisecond and its hour of twelve."""
-
-    def field(part: re.Match[str]) -> str:
-        if part[0] in _NUMBERS:
-            return f"{{0.{_NUMBERS[part[0]]}}}"
-        if part[1] is not None:
-            return part[1] or "'"
-        return _DERIVED.get(part[0]) or f"{{0:{_directive(part)}}}"
-
-    return _PATTERN_PART.sub(field, pattern.replace("{", "{{").replace("}", "}}"))
-
-
-def format_time(timestamp: int, pattern: str) -> str:
-    moment = times.to_datetime(timestamp)
-    return _template(pattern).format(moment, moment.microsecond // 1000, moment.hour % 12 or 12)
-
-
-def _write_format_time(code: Code, values: Sequence[Value], result: Type, skip: str) -> Value:
-    """Unless the pattern may show a fraction, the times of one second share a remembered result."""
-    moment, pattern = values
-    fine = f"{pattern.code}.find({code.module.constant('S')}) >= 0"
-    shown = code.let(f"{moment.code} if {fine} else {moment.code} - {moment.code} % {SECOND}")
-    return call_host(code, format_time, [Value(shown, moment.null, TIMESTAMP), pattern], result, skip)
-
-
-time.typed(
-    "format_time(t: timestamp, pattern: string) -> string",
-    "As text, by a pattern such as `yyyy-MM-dd HH:mm`.",
-    _write_format_time,
-)
-
-
-@lru_cache(maxsize=512)
-def _directives(pattern: str) -> str:
-    return _PATTERN_PART.sub(_directive, pattern)
-
-
-@time.hosted("parse_time(text: string, pattern: string) -> timestamp", "From text, by a pattern such as `dd/MM/yyyy`.")
-def parse_time(text: str, pattern: str) -> int:
-    directives = _directives(pattern)
-    try:
-        return times.checked_timestamp(times.from_datetime(datetime.strptime(text, directives)))
-    except ValueError, re.error:
-        raise ValueError(f"`{shorten(text)}` does not fit the date pattern `{shorten(pattern)}`") from None
