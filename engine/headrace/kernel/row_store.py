@@ -1,7 +1,7 @@
 """The contents of a relation: its rows by key, oldest first."""
 
 from headrace.kernel.state import Record, Struct
-from headrace.kernel.tables import Keyed, KeyedRow, Pool
+from headrace.kernel.tables import Keyed, KeyedRow, Pool, link, unlink
 
 
 class Chain(KeyedRow):
@@ -39,12 +39,8 @@ class RowStore(Struct):
         index, chain = self.rows.take(), self.chains.find() or self.chains.add()
         row, same_key = self.rows.rows[index], self.chains.rows[chain]
         row.values.copy(self.row)
-        row.chain, row.previous, row.next, row.twin, row.matches = chain, same_key.last, 0, 0, 0
-        if same_key.last:
-            self.rows.rows[same_key.last].next = index
-        else:
-            same_key.first = index
-        same_key.last = index
+        row.chain, row.twin, row.matches = chain, 0, 0
+        link(self.rows.rows, same_key, same_key.last, index, 0)
         if self.any_order:
             self.twins.probe.copy(self.row)
             twins = self.twins.rows[self.twins.find() or self.twins.add()]
@@ -59,14 +55,7 @@ class RowStore(Struct):
         if index:
             row = self.rows.rows[index]
             same_key = self.chains.rows[row.chain]
-            if row.previous:
-                self.rows.rows[row.previous].next = row.next
-            else:
-                same_key.first = row.next
-            if row.next:
-                self.rows.rows[row.next].previous = row.previous
-            else:
-                same_key.last = row.previous
+            unlink(self.rows.rows, same_key, row)
             if not same_key.first:
                 self.chains.remove(row.chain)
             self.rows.give(index)

@@ -1,6 +1,7 @@
 """Rows that come and go, found by number or by key. Row 0 is never used, so 0 means none."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 from headrace.kernel.state import Record, Rows, Scratch, Struct, reserve
 
@@ -25,6 +26,41 @@ class Pool[R: Struct](Struct):
         reserve(self.spare, self.top - self.held + 1)
         self.spare[self.top - self.held] = index
         self.held -= 1
+
+
+class Linked(Protocol):
+    previous: int
+    next: int
+
+
+class Ends(Protocol):
+    first: int
+    last: int
+
+
+def link[R: Linked](rows: Rows[R], ends: Ends, previous: int, index: int, following: int) -> None:
+    """Put a row into a doubly linked list, between two neighbours. 0 stands for either end."""
+    rows[index].previous, rows[index].next = previous, following
+    if previous:
+        rows[previous].next = index
+    else:
+        ends.first = index
+    if following:
+        rows[following].previous = index
+    else:
+        ends.last = index
+
+
+def unlink[R: Linked](rows: Rows[R], ends: Ends, row: R) -> None:
+    """The row still names its old neighbours, so a walk can go on from it."""
+    if row.previous:
+        rows[row.previous].next = row.next
+    else:
+        ends.first = row.next
+    if row.next:
+        rows[row.next].previous = row.previous
+    else:
+        ends.last = row.previous
 
 
 class KeyedRow(Struct):
@@ -58,7 +94,7 @@ class Keyed[K: KeyedRow](Pool[K]):
         if self.top >= len(self.chains):
             self.reindex()
         else:
-            self.link(index)
+            self.file(index)
         return index
 
     def remove(self, index: int) -> None:
@@ -79,7 +115,7 @@ class Keyed[K: KeyedRow](Pool[K]):
         self.top = self.held = 0
         self.reindex()
 
-    def link(self, index: int) -> None:
+    def file(self, index: int) -> None:
         bucket = self.rows[index].key.digest() & (len(self.buckets) - 1)
         self.chains[index] = self.buckets[bucket]
         self.buckets[bucket] = index
@@ -94,7 +130,7 @@ class Keyed[K: KeyedRow](Pool[K]):
             self.buckets[bucket] = 0
         for index in range(1, self.top + 1):
             if self.rows[index].live:
-                self.link(index)
+                self.file(index)
 
 
 class Touched(Struct):

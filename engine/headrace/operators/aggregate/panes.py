@@ -12,7 +12,7 @@ from collections.abc import Callable
 from headrace.expressions.summaries import Summary
 from headrace.kernel.driver import Clock, Host
 from headrace.kernel.state import NEVER, Record, Struct
-from headrace.kernel.tables import Pool
+from headrace.kernel.tables import Pool, link
 from headrace.operators.aggregate.axis import Axis
 from headrace.operators.aggregate.windowing import Group, Windowing
 
@@ -118,18 +118,11 @@ class Panes(Windowing[PaneGroup]):
     def insert(self, group: PaneGroup, before: int, start: int) -> int:
         pane, panes = self.panes.take(), self.panes.rows
         after = panes[before].next if before else group.first
-        panes[pane].start, panes[pane].previous, panes[pane].next = start, before, after
+        link(panes, group, before, pane, after)
+        panes[pane].start = start
         panes[pane].tuples.clear()
-        if before:
-            panes[before].next = pane
-        else:
-            group.first = pane
-        if after:
-            panes[after].previous = pane
-            if panes[after].start < group.front_below:
-                panes[pane].tuples.merge(panes[after].tuples)
-        else:
-            group.last = pane
+        if after and panes[after].start < group.front_below:
+            panes[pane].tuples.merge(panes[after].tuples)
         if start >= group.back_below and group.waiting == after:
             group.waiting = pane
         return pane

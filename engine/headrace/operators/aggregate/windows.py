@@ -6,7 +6,7 @@ from headrace.expressions.summaries import Summary
 from headrace.kernel.agenda import Agenda
 from headrace.kernel.driver import Clock, Host
 from headrace.kernel.state import NEVER, Record, Scratch, Struct, reserve
-from headrace.kernel.tables import Pool
+from headrace.kernel.tables import Pool, link, unlink
 from headrace.operators.aggregate.axis import Axis
 from headrace.operators.aggregate.windowing import Group, Windowing
 
@@ -118,14 +118,10 @@ class Windows(Windowing[Group]):
         window, owner = self.windows.take(), self.groups.rows[group]
         row = self.windows.rows[window]
         self.opened += 1
-        row.group, row.opened, row.previous, row.next = group, self.opened, owner.last, 0
-        row.closing, row.owes_row = 0, False
-        if owner.last:
-            self.windows.rows[owner.last].next = window
-        else:
-            owner.first = window
+        row.group, row.opened, row.closing, row.owes_row = group, self.opened, 0, False
+        if not owner.first:
             self.occupied += 1
-        owner.last = window
+        link(self.windows.rows, owner, owner.last, window, 0)
         for number in range(len(self.axes) - 1, -1, -1):
             axis = self.axes[number]
             reserve(axis.starts, window + 1)
@@ -248,14 +244,7 @@ class Windows(Windowing[Group]):
             self.show(window)
         row = self.windows.rows[window]
         owner = self.groups.rows[row.group]
-        if row.previous:
-            self.windows.rows[row.previous].next = row.next
-        else:
-            owner.first = row.next
-        if row.next:
-            self.windows.rows[row.next].previous = row.previous
-        else:
-            owner.last = row.previous
+        unlink(self.windows.rows, owner, row)
         for number in range(len(self.axes)):
             self.axes[number].agenda.cancel(window)
         self.timeouts.cancel(window)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from headrace.kernel.agenda import Agenda
 from headrace.kernel.state import Record, Rows, Scratch, Struct, reserve
-from headrace.kernel.tables import Keyed, KeyedRow, Pool
+from headrace.kernel.tables import Keyed, KeyedRow, Pool, link, unlink
 
 
 class Attempt(Struct):
@@ -79,27 +79,16 @@ class Waiting(Struct):
             self.unfile(ticket)
         reserve(self.queues, number + 1)
         queue = self.queues[number]
-        ticket.queue, ticket.previous, ticket.next = number, queue.last, 0
-        while ticket.previous and tickets[ticket.previous].rank > ticket.rank:
-            ticket.previous, ticket.next = tickets[ticket.previous].previous, ticket.previous
-        self.join(queue, ticket.previous, index)
-        self.join(queue, index, ticket.next)
+        ticket.queue, earlier, later = number, queue.last, 0
+        while earlier and tickets[earlier].rank > ticket.rank:
+            earlier, later = tickets[earlier].previous, earlier
+        link(tickets, queue, earlier, index, later)
 
     def unfile(self, ticket: Ticket) -> None:
         queue = self.queues[ticket.queue]
-        self.join(queue, ticket.previous, ticket.next)
+        unlink(self.tickets.rows, queue, ticket)
         if not queue.first and ticket.queue & 1:
             self.keys.remove(ticket.queue >> 1)
-
-    def join(self, queue: Queue, earlier: int, later: int) -> None:
-        if earlier:
-            self.tickets.rows[earlier].next = later
-        else:
-            queue.first = later
-        if later:
-            self.tickets.rows[later].previous = earlier
-        else:
-            queue.last = earlier
 
     def withdraw(self, attempt: Attempt, steps: int) -> None:
         index, kept = attempt.tickets if attempt.open & steps else 0, 0

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from headrace.kernel.forest import Forest, Tree, TreeNode
 from headrace.kernel.state import Record, Rows, Struct, reserve
-from headrace.kernel.tables import Keyed, KeyedRow, Pool
+from headrace.kernel.tables import Keyed, KeyedRow, Pool, link, unlink
 
 
 class TableRow(Struct):
@@ -31,12 +31,9 @@ class Store(Pool[TableRow]):
 
     def insert(self, values: Record) -> None:
         index = self.take()
-        row = self.rows[index]
         self.inserted += 1
-        row.serial, row.previous, row.next = self.inserted, self.last, 0
-        if self.last:
-            self.rows[self.last].next = index
-        self.first, self.last = self.first or index, index
+        self.rows[index].serial = self.inserted
+        link(self.rows, self, self.last, index, 0)
         self.write(index, values)
 
     def write(self, index: int, values: Record) -> None:
@@ -44,16 +41,8 @@ class Store(Pool[TableRow]):
         self.index(index)
 
     def delete(self, index: int) -> None:
-        row = self.rows[index]
         self.unindex(index)
-        if row.previous:
-            self.rows[row.previous].next = row.next
-        else:
-            self.first = row.next
-        if row.next:
-            self.rows[row.next].previous = row.previous
-        else:
-            self.last = row.previous
+        unlink(self.rows, self, self.rows[index])
         self.give(index)
 
 
