@@ -5,6 +5,7 @@ from functools import reduce
 
 import pytest
 
+from headrace.expressions.library import sets
 from tests.engine.harness import Run, both_tiers, problems_of, same
 
 
@@ -94,3 +95,18 @@ def test_edges(engine):
 
 def test_a_count_must_be_known_beforehand():
     assert "the n of lag is a whole number" in problems_of(whole({"r": "lag(x, int(x))"}))[0]
+
+
+@both_tiers
+def test_a_union_of_many_sets_reads_each_member_only_a_few_times(engine, monkeypatch):
+    lengths, union = [], sets.union
+    monkeypatch.setattr(sets, "union", lambda a, b: lengths.append(len(a + b)) or union(a, b))
+    flow = """
+        In: {type: input, schema: {s: string}}
+        Sets: {type: aggregate, from: In, dimensions: {Rows: {type: tuple, size: 1000}}, fields: {all: set_union(s)}}
+        Out: {type: output, from: Sets}
+    """
+    rows = [f"[{number + 1},{number}]" for number in range(1000, 2000)] + [None] * 1999 + ["[2,1,2]"]
+    whole = str(list(range(1000, 2001)))
+    assert Run(flow, engine).play([(row,) for row in rows]).out == [(whole,), ("[]",), ("[1, 2]",)]
+    assert sum(lengths) < 20 * len(whole)

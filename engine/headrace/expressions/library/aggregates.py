@@ -1,7 +1,8 @@
 """The everyday aggregate functions. All skip nulls, except `count()` and those that pick a row's value."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from headrace.expressions.accumulators import Greatest, IntegerTotal, Least, Moments, Tally, Total, Weighted
@@ -26,6 +27,7 @@ from headrace.expressions.scope import Expression
 from headrace.expressions.syntax import Tree
 from headrace.kernel.code import NO, Code, Value
 from headrace.kernel.host_calls import call_host
+from headrace.kernel.state import Record, Scratch, Transient, reserve
 from headrace.values.times import LONGEST
 from headrace.values.types import BOOL, DOUBLE, INTERVAL, LONG, STRING, Type
 
@@ -69,15 +71,44 @@ def _count_distinct(arguments: Sequence[Expression], trees: Sequence[Tree]) -> U
     return None
 
 
+@contextmanager
+def _each_distinct(code: Code, bag: str, bags: str) -> Iterator[str]:
+    """A loop over the values of a bag."""
+    rank = code.let("0")
+    with code.block(f"while {rank} < {bags}.size({bag})"):
+        node = code.let(f"{bags}.rows[{bags}.nth({bag}, {rank})]")
+        yield f"{node}.key.v0"
+        code.line(f"{rank} += {node}.copies")
+
+
+class SetQueue(Transient):
+    def __init__(self, record: type[Record]) -> None:
+        self.sets = Scratch(record)
+        self.taken = self.count = 0
+
+    def push(self) -> Record:
+        self.count += 1
+        reserve(self.sets, self.count)
+        return self.sets[self.count - 1]
+
+    def pop(self) -> Record:
+        self.taken += 1
+        return self.sets[self.taken - 1]
+
+
 @aggregation("set_union(set: string) -> string", "The set of all the members of these sets.")
 def _set_union(arguments: Sequence[Expression], trees: Sequence[Tree]) -> Use | None:
     def read(code: Code, bag: str, bags: str) -> Value:
-        whole, rank = Value(code.let(code.module.constant(sets.EMPTY)), NO, STRING), code.let("0")
-        with code.block(f"while {rank} < {bags}.size({bag})"):
-            node = code.let(f"{bags}.rows[{bags}.nth({bag}, {rank})]")
-            grown = call_host(code, sets.union, [whole, Value(f"{node}.key.v0", NO, STRING)], STRING, NO)
-            code.line(f"{whole.code} = {grown.code}; {rank} += {node}.copies")
-        return whole
+        """Sets are joined in pairs, as in a tournament: adding each to the whole would read that over and over."""
+        queue = code.module.part(code.node, "sets", SetQueue(code.module.record([STRING])))
+        code.line(f"{queue}.taken = {queue}.count = 0")
+        code.line(f"{queue}.push().v0 = {code.module.constant(sets.EMPTY)}")
+        with _each_distinct(code, bag, bags) as member:
+            code.line(f"{queue}.push().v0 = {member}")
+        with code.block(f"while {queue}.count - {queue}.taken > 1"):
+            pair = [Value(code.let(f"{queue}.pop().v0"), NO, STRING) for _ in range(2)]
+            code.line(f"{queue}.push().v0 = {call_host(code, sets.union, pair, STRING, NO).code}")
+        return Value(code.let(f"{queue}.pop().v0"), NO, STRING)
 
     if takes(arguments, None) and takes(arguments, STRING):
         return Use(STRING, Keeping(Bag, as_they_are), tuple(arguments), tuple(trees), read)
@@ -137,11 +168,10 @@ def _of_distinct(name: str, help_: str) -> None:
             return None
 
         def read(code: Code, bag: str, bags: str) -> Value:
-            total, rank = code.module.part(code.node, "distinct", plain.keeping.accumulator()), code.let("0")
+            total = code.module.part(code.node, "distinct", plain.keeping.accumulator())
             code.line(f"{total}.clear()")
-            with code.block(f"while {rank} < {bags}.size({bag})"):
-                node = code.let(f"{bags}.rows[{bags}.nth({bag}, {rank})]")
-                code.line(f"{total}.add({node}.key.v0); {rank} += {node}.copies")
+            with _each_distinct(code, bag, bags) as value:
+                code.line(f"{total}.add({value})")
             return plain.read(code, total, bags)
 
         return replace(plain, keeping=Keeping(Bag, as_they_are), read=read)
