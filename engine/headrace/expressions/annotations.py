@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from numbers import Integral, Real
-from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
+from types import NoneType
+from typing import Any, TypeAliasType, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 import numpy as np
 
@@ -58,7 +58,9 @@ def read_annotation(hint: Any, depth: int = 0) -> Annotation:
     origin, arguments = get_origin(hint), get_args(hint)
     if depth > MAX_NESTING:
         raise ValueError("its types are nested too deep")
-    if origin in (Union, UnionType) and len(arguments) == 2 and NoneType in arguments:
+    if isinstance(hint, TypeAliasType):
+        return read_annotation(hint.__value__, depth + 1)
+    if origin is Union and len(arguments) == 2 and NoneType in arguments:
         return dataclasses.replace(read_annotation(arguments[arguments[0] is NoneType], depth), optional=True)
     if origin in (list, Sequence) and arguments:
         element = read_annotation(arguments[0], depth + 1)

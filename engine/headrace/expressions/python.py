@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any, get_type_hints, overload
 
 from headrace.expressions.aggregates import AGGREGATES, ARRIVAL, Aggregation, Keeping, Use
@@ -149,7 +150,7 @@ def aggregate(plain: Any = None, /, *, name: str = "") -> Any:
             return declared.call(*zip(*rows, strict=True)) if rows else None
 
         def read(code: Code, held: str, _: str) -> Value:
-            code.module.program.python_only = f"{code.node} calls the Python aggregate {declared.name}"
+            code.module.keep_to_python(f"{code.node} calls the Python aggregate {declared.name}")
             rows = Value(code.let(f"{held}.values()"), NO, list_of(elements[0].type))
             return call_host(code, of_rows, [rows], declared.result.type, NO)
 
@@ -172,10 +173,11 @@ def is_loaded(path: Path) -> bool:
 def load_functions(path: Path, source: str | None = None) -> None:
     """Run a file that the user has named or trusted, or its `source` as they saw it, in place of any earlier run."""
     source, path = read_document(path) if source is None else source, path.resolve()
-    module = ModuleType(f"headrace_functions_{sha256(bytes(path)).hexdigest()[:16]}")
+    name = f"headrace_functions_{sha256(bytes(path)).hexdigest()[:16]}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path)), origin=str(path)))
     module.__file__ = str(path)
     unload_functions(path)
-    sys.modules[module.__name__] = module
+    sys.modules[name] = module
     try:
         exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:

@@ -54,6 +54,13 @@ headrace.function(name="remembered", pure=True)(counted)
 def wrong(n: int) -> list[int]:
     return [["1"], [1.0], [True], [2**63], "[1]", None, [1]][n]
 
+type Price = float
+type Prices = list[Price | None]
+
+@headrace.function
+def known(prices: Prices) -> Price:
+    return sum(price for price in prices if price is not None)
+
 @headrace.aggregate
 def dot(xs: list[float], ys: list[float]) -> float:
     return sum(x * y for x, y in zip(xs, ys)) / (len(xs) - 1)
@@ -75,6 +82,7 @@ def run_of(module, text, *values):
     ("text", "results"),
     [
         ("twice(n) + TWICE(0, n)", [9.0, 9.0, None]),
+        ("known([n, 1])", [4.0, 4.0, 1.0]),
         ("or_zero(n)", [3, 3, 0]),
         ("get_second(end_of(span(n))) + to_seconds(span(n).length)", [6.0, 6.0, None]),
         ("counted(n)", [1, 2, None]),
@@ -117,12 +125,14 @@ def test_arguments_are_checked_by_the_annotations(module):
     [
         ("@headrace.function\ndef f(x) -> int: ...", "line 2: f cannot be registered: `x` needs an annotation"),
         ("@headrace.function\ndef f(x: set) -> int: ...", "`set` is not a type that a flow has"),
+        ("type T = list[T]\n@headrace.function\ndef f(x: T) -> int: ...", "nested too deep"),
         ("@headrace.function\ndef abs(x: int) -> int: ...", "built in"),
         ("@headrace.aggregate\ndef f(x: int) -> int: ...", "each parameter is a list"),
         ("1 / 0", "line 2: ZeroDivisionError"),
         ("def", "SyntaxError"),
     ],
 )
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_a_faulty_file_is_refused_with_its_cause(module, source, message):
     with pytest.raises(headrace.HeadraceError, match=message):
         load_functions(written(module, f"import headrace\n{source}"))
