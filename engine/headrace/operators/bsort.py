@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from headrace.kernel.code import Code, Row
 from headrace.kernel.driver import Clock, Host
 from headrace.kernel.forest import Tree
-from headrace.kernel.program import Status
 from headrace.kernel.site import Emitter, Receiver, Site
 from headrace.kernel.state import NEVER, Record, Struct
 from headrace.kernel.tables import Keyed, KeyedRow
 from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import for_each, partition_keys, partition_setting
-from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings, report_size
 from headrace.operators.ordering import Ranking, order_value, ordering_type, tuple_ender
 from headrace.operators.scales import COUNT, FINE_DECIMALS, field_scale
 from headrace.operators.settings import AMOUNT, FIELD, Choice, setting
-from headrace.values.problems import plural, refuse
+from headrace.values.problems import refuse
 from headrace.values.wires import PLUS, Wire
 
 _BUFFERS = Choice({"tuples": "a number of tuples", "values": "a span of the field"})
@@ -59,7 +58,7 @@ class BSort(Operator):
             sorter.emit, sorter.end_step = kept.emit, tuple_ender(site)
             state = site.state("sorter", sorter)
             site.on_finish.append(f"{state}.finish()")
-            site.report(lambda machine: Status(held := machine.get(ranking, "held"), f"{plural(held, 'tuple')} held"))
+            report_size(site, ranking, "tuple", " held")
 
             def receive(code: Code, _: int, row: Row) -> None:
                 value = order_value(code, row, self.field)

@@ -3,14 +3,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from headrace.kernel.code import Code, Row
-from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import Record
 from headrace.kernel.tables import Keyed, KeyedRow
-from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings, report_size
 from headrace.operators.schemas import declared_schema
 from headrace.operators.settings import FIELD, FLAG, SCHEMA, Choice, setting
-from headrace.values.problems import plural, refuse, unknown
+from headrace.values.problems import refuse, unknown
 from headrace.values.types import TIMESTAMP, Schema
 from headrace.values.wires import Leaving, Wire
 
@@ -79,7 +78,7 @@ class Contents(Keyed[Copies]):
 def _checking_deletions(site: Site) -> Receiver:
     record = site.record(site.outputs[0])
     state = site.state("contents", contents := Contents(lambda: Copies(record())))
-    site.report(lambda machine: Status(held := machine.get(contents, "held"), plural(held, "distinct row")))
+    report_size(site, contents, "distinct row")
 
     def receive(code: Code, _: int, row: Row) -> None:
         code.store(f"{state}.probe", row.fields.values())

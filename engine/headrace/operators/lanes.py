@@ -8,20 +8,19 @@ from headrace.expressions.scope import Expression, Scope
 from headrace.kernel.agenda import Agenda
 from headrace.kernel.code import Code, Row
 from headrace.kernel.driver import Clock, Host
-from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Emitter, Site
 from headrace.kernel.state import Record, Struct
 from headrace.kernel.stories import Story
 from headrace.kernel.tables import Keyed, KeyedRow, Pool
 from headrace.kernel.taps import note_arrival
+from headrace.operators.operator import report_size
 from headrace.operators.scales import CLOCK
 from headrace.operators.settings import EXPRESSION, ListOf, setting
-from headrace.values.problems import plural
 from headrace.values.wires import MINUS, Leaving, Wire
 
 
-def partition_setting(help_: str) -> Any:
-    return setting("Partition by", help_, ListOf(EXPRESSION))
+def partition_setting(help_: str, **options: Any) -> Any:
+    return setting("Partition by", help_, ListOf(EXPRESSION), **options)
 
 
 def partition_keys(wire: Wire, partition_by: Sequence[str]) -> list[Expression]:
@@ -168,11 +167,7 @@ class LaneSite:
             site.tell(Story(axis="clock", show=CLOCK.brief, unit=CLOCK.unit))
             site.timer(self.state, drains=True)
             site.on_finish.append(f"{self.state}.latest")
-
-        def status(machine: Machine) -> Status:
-            return Status(held := machine.get(lanes.lines, "held"), f"{plural(held, 'row')} held")
-
-        site.report(status)
+        report_size(site, lanes.lines, "row", " held")
         return lanes
 
     def arrive(self, code: Code, row: Row, *positions: str) -> None:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from headrace.expressions.scope import Scope
+from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
+from headrace.kernel.tables import Pool
 from headrace.operators.keying import Keying
 from headrace.operators.settings import NodeName, settings_of
-from headrace.values.problems import Problem, SettingPath, refuse
+from headrace.values.problems import Problem, SettingPath, plural, refuse
 from headrace.values.wires import Leaving, Wire
 
 Category = Literal["input", "transform", "window", "combine", "state", "output"]
@@ -102,6 +104,11 @@ class Operator:
 @cache
 def _settings_naming_nodes(declared: type) -> list[str]:
     return [name for name, each in settings_of(declared).items() if isinstance(each.shape, NodeName)]
+
+
+def report_size(site: Site, pool: Pool[Any], noun: str, tail: str = "") -> None:
+    """Give the number of rows in a pool as the operator's status: "3 rows held"."""
+    site.report(lambda machine: Status(held := machine.get(pool, "held"), plural(held, noun) + tail))
 
 
 def grows_for_ever(inputs: Sequence[Wire], kept: str) -> tuple[Problem, ...]:

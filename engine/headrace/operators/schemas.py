@@ -1,8 +1,10 @@
 """Schemas as users declare them, and bringing the rows of several inputs to one schema."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from headrace.expressions.functions import widen
+from headrace.expressions.syntax import quote_name
 from headrace.kernel.code import Code, Row
 from headrace.values.problems import refuse, within
 from headrace.values.types import Schema, Type, check_field_name, common_type, parse_type
@@ -29,6 +31,20 @@ def merged_schema(inputs: Sequence[Wire], *, strict: bool) -> Schema:
                 raise refuse(f"`{name}` is of type {type_} at input {port}, but {schema[name]} before it", "from")
             schema[name] = shared
     return schema
+
+
+def every_field(inputs: Sequence[Wire]) -> dict[str, str]:
+    """A grid that copies the fields of all inputs. A name that several sides have is prefixed with its side's."""
+    holders = Counter(field for wire in inputs for field in wire.schema)
+    fields: dict[str, str] = {}
+    for port, wire in enumerate(inputs, 1):
+        side = f"input{port}"
+        for field in wire.schema:
+            name = f"{side}_{field}" if holders[field] > 1 else field
+            while name in fields:
+                name = f"{side}_{name}"
+            fields[name] = f"{side}.{quote_name(field)}"
+    return fields
 
 
 def conformed(code: Code, row: Row, schema: Schema) -> Row:

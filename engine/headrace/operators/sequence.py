@@ -5,16 +5,15 @@ from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
 from headrace.expressions.syntax import quote_name
 from headrace.kernel.code import NO, Code, Row, Value
-from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import Record
 from headrace.kernel.tables import Keyed, KeyedRow
 from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import for_each, partition_keys, partition_setting
-from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings, report_size
 from headrace.operators.scales import COUNT
 from headrace.operators.settings import AMOUNT, EXPRESSION, TEXT, setting
-from headrace.values.problems import SettingPath, plural, refuse, within
+from headrace.values.problems import SettingPath, refuse, within
 from headrace.values.types import LONG, check_field_name
 from headrace.values.wires import Wire
 
@@ -62,7 +61,7 @@ class Sequence(Operator):
         def build(site: Site) -> Receiver:
             state = site.state("counters", counters := Counters(site.module.record(k.type for k in keys), initial))
             if keys:
-                site.report(lambda machine: Status(held := machine.get(counters, "held"), plural(held, "counter")))
+                report_size(site, counters, "counter")
 
             def receive(code: Code, _: int, row: Row) -> None:
                 code.store(f"{state}.probe", [key.write(code, row.fields) for key in keys])

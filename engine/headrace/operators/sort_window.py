@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from headrace.kernel.code import Code, Row
 from headrace.kernel.driver import Clock
 from headrace.kernel.forest import Tree
-from headrace.kernel.program import Status
 from headrace.kernel.site import Emitter, Receiver, Site
 from headrace.kernel.state import Record, Struct
 from headrace.kernel.tables import Keyed, KeyedRow
 from headrace.operators.keying import Keying, by_partition
 from headrace.operators.lanes import for_each, partition_keys, partition_setting
-from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings, report_size
 from headrace.operators.ordering import Ranking, check_order, order_key, order_setting, order_summary
 from headrace.operators.scales import COUNT
 from headrace.operators.settings import AMOUNT, setting
-from headrace.values.problems import plural, refuse
+from headrace.values.problems import refuse
 from headrace.values.wires import MINUS, PLUS, Leaving, Wire
 
 
@@ -55,7 +54,7 @@ class SortWindow(Operator):
             leaders = Leaders(module.program.clock, module.record(key.type for key in keys), ranking, size)
             leaders.emit = kept.emit
             state = site.state("leaders", leaders)
-            site.report(lambda machine: Status(held := machine.get(ranking, "held"), f"{plural(held, 'row')} held"))
+            report_size(site, ranking, "row", " held")
 
             def receive(code: Code, _: int, row: Row) -> None:
                 code.store(f"{state}.boards.probe", [key.write(code, row.fields) for key in keys])

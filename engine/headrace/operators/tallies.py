@@ -4,14 +4,12 @@ from collections.abc import Callable, Sequence
 
 from headrace.kernel.code import Code, Row
 from headrace.kernel.driver import Clock
-from headrace.kernel.program import Status
 from headrace.kernel.site import Emitter, Receiver, Site
 from headrace.kernel.state import Record, Rows, Struct, reserve
 from headrace.kernel.tables import Keyed, KeyedRow, Touched
 from headrace.kernel.taps import gather
-from headrace.operators.operator import Stage, grows_for_ever
+from headrace.operators.operator import Stage, grows_for_ever, report_size
 from headrace.operators.schemas import conformed, merged_schema
-from headrace.values.problems import plural
 from headrace.values.wires import MINUS, PLUS, Leaving, Wire
 
 
@@ -79,7 +77,7 @@ def tallied_stage(
         held.emit = site.emitter()
         state = site.state("tallies", held)
         site.on_step_end.append(f"{state}.end_step()")
-        site.report(lambda machine: Status(count := machine.get(held.tallies, "held"), plural(count, "distinct row")))
+        report_size(site, held.tallies, "distinct row")
 
         def receive(code: Code, port: int, row: Row) -> None:
             code.store(f"{state}.tallies.probe", conformed(code, row, schema).fields.values())

@@ -11,10 +11,10 @@ from headrace.kernel.links import NOTHING
 from headrace.kernel.program import Machine, Status
 from headrace.kernel.site import Receiver, Site
 from headrace.operators.gather.gathering import Gathering
-from headrace.operators.join.operator import every_field
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.ordering import shared_field_type, tuple_ender
 from headrace.operators.scales import CLOCK, FINE_DECIMALS, Scale, field_scale, with_unit
+from headrace.operators.schemas import every_field
 from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, Choice, Named, setting
 from headrace.values.problems import FlowError, SettingPath, plural, refuse
 from headrace.values.types import LONG, Type

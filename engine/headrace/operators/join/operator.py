@@ -1,16 +1,16 @@
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
-from headrace.expressions.syntax import Call, Name, Tree, parse_expression, quote_name
+from headrace.expressions.syntax import Call, Name, Tree, parse_expression
 from headrace.operators.join.building import SIDES, CheckedJoin
 from headrace.operators.join.keys import equalities, join_keys
 from headrace.operators.join.streams import Reach
 from headrace.operators.keying import Keying, computed, named, unsplittable
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
 from headrace.operators.scales import COUNT, FINE_DECIMALS, field_scale
+from headrace.operators.schemas import every_field
 from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, Choice, Named, setting
 from headrace.values.problems import SettingPath, refuse, within
 from headrace.values.types import common_type
@@ -37,20 +37,6 @@ _BY = Choice(
     }
 )
 _STREAMS, _VALUES = {"by": ("values", "tuples")}, {"by": ("values",)}
-
-
-def every_field(inputs: Sequence[Wire]) -> dict[str, str]:
-    """A name that several sides have is prefixed with its side's."""
-    holders = Counter(field for wire in inputs for field in wire.schema)
-    fields: dict[str, str] = {}
-    for port, wire in enumerate(inputs, 1):
-        side = f"input{port}"
-        for field in wire.schema:
-            name = f"{side}_{field}" if holders[field] > 1 else field
-            while name in fields:
-                name = f"{side}_{name}"
-            fields[name] = f"{side}.{quote_name(field)}"
-    return fields
 
 
 def _unqualified(tree: Tree, side: str) -> Tree:

@@ -8,6 +8,7 @@ from headrace.expressions.library.logic import shared_type
 from headrace.expressions.scope import Expression, Scope
 from headrace.expressions.syntax import Name, parse_expression, quote_name
 from headrace.operators.keying import Keying, computed, copies, partitions, unsplittable
+from headrace.operators.lanes import partition_keys, partition_setting
 from headrace.operators.operator import MAX_PORTS, Entry, Operator, Stage, Surroundings
 from headrace.operators.pattern.building import CheckedPattern
 from headrace.operators.pattern.chart import Chart
@@ -15,7 +16,7 @@ from headrace.operators.pattern.criteria import Criteria
 from headrace.operators.pattern.names import Pick, picks_in
 from headrace.operators.pattern.template import parse_template, repeats_in
 from headrace.operators.scales import CLOCK, FINE_DECIMALS, Scale, field_scale, with_unit
-from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, TEXT, Choice, ListOf, Named, setting
+from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, TEXT, Choice, Named, setting
 from headrace.values.problems import FlowError, Problem, SettingPath, plural, refuse, unknown, within
 from headrace.values.wires import Wire
 
@@ -49,9 +50,7 @@ class Pattern(Operator):
     )
     predicate: str = setting("Predicate", "What must hold of a whole match, as in a.id == b.id.", EXPRESSION)
     match: str = setting("A step takes", "With every tuple that fits, all combinations come out.", _MATCHES)
-    partition_by: tuple[str, ...] = setting(
-        "Partition by", "Each distinct value is matched apart. Every input must have it.", ListOf(EXPRESSION)
-    )
+    partition_by: tuple[str, ...] = partition_setting("Each distinct value is matched apart. Every input must have it.")
     within: str = setting(
         "Within",
         "How long an attempt lasts from its first tuple: a time, or a span of the field.",
@@ -110,7 +109,7 @@ class Pattern(Operator):
         return {tree.name: place for place, tree in enumerate(trees) if isinstance(tree, Name)}
 
     def _partitions(self, inputs: Sequence[Wire]) -> list[list[Expression]]:
-        ports = [Checker(Scope(wire.schema)).each("partition_by", self.partition_by) for wire in inputs]
+        ports = [partition_keys(wire, self.partition_by) for wire in inputs]
         for place, keys in enumerate(zip(*ports, strict=True)):
             if not (shared := shared_type(keys)):
                 raise refuse("this is not of the same type at every input", "partition_by", place)

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from headrace.expressions.aggregates import Use
 from headrace.expressions.scope import Expression
 from headrace.kernel.code import Code, Row, Value, stored
-from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.stories import Story
+from headrace.operators.operator import report_size
 from headrace.operators.relation_aggregate.functions import GroupFunctions
 from headrace.operators.relation_aggregate.groups import Groups
 from headrace.operators.relation_aggregate.reports import Reports
-from headrace.values.problems import plural
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class CheckedGroups:
         groups.lasting = any(use.lasting for use in self.uses.values())
         site.tell(Story("recomputed its group"))
         site.on_step_end.append(f"{state}.end_step()")
-        site.report(lambda machine: Status(held := machine.get(groups.groups, "held"), plural(held, "group")))
+        report_size(site, groups.groups, "group")
         return state, functions
 
     def _computed(self, code: Code, known: Mapping[str, Value]) -> dict[str, Value]:

@@ -5,10 +5,10 @@ from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
 from headrace.operators.grouping import check_outputs, grouping_summary, visible_keys
 from headrace.operators.keying import Keying, computed, copies, partitions, unchanged
-from headrace.operators.lanes import partition_keys
+from headrace.operators.lanes import partition_keys, partition_setting
 from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
 from headrace.operators.relation_aggregate.building import CheckedGroups
-from headrace.operators.settings import EXPRESSION, FLAG, Choice, ListOf, Named, setting
+from headrace.operators.settings import EXPRESSION, FLAG, Choice, Named, setting
 from headrace.values.problems import SettingPath, refuse, within
 from headrace.values.wires import Leaving, Wire
 
@@ -72,10 +72,8 @@ class RelationAggregate(Operator):
         tab="Aggregate Functions",
         when={"emits": ("both",)},
     )
-    partition_by: tuple[str, ...] = setting(
-        "Partition by",
+    partition_by: tuple[str, ...] = partition_setting(
         "Each distinct value has groups of its own, and a reset mark empties only those.",
-        ListOf(EXPRESSION),
         tab="Group Options",
         when=_AS_STREAM,
     )

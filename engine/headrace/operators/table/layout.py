@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from headrace.expressions.scope import Expression, FieldKey
+from headrace.expressions.scope import OWN_ROW, Expression, FieldKey
 from headrace.expressions.syntax import MEMBER, Call, Name, Tree
 from headrace.kernel.code import NO, Code, Module, Value, stored
 from headrace.kernel.program import Machine
@@ -12,6 +12,7 @@ from headrace.operators.table.store import HashIndex, OrderedIndex, Store
 from headrace.values.types import LONG, Schema, Type
 
 SERIAL = Name("\0serial", "", (0, 0))  # the order of insertion, as if it were a field
+_WHOLE_ROWS = ("", *OWN_ROW, "current", "old", "new")
 
 
 def column(name: str) -> Tree:
@@ -22,14 +23,7 @@ def unqualified(tree: Tree) -> Tree:
     """As an index spells an expression of the row: `abs(current.x)` is `abs(x)`."""
     if isinstance(tree, Call):
         return replace(tree, arguments=tuple(map(unqualified, tree.arguments)))
-    if isinstance(tree, Name) and tree.qualifier not in (
-        "",
-        "input",
-        "input1",
-        "current",
-        "old",
-        "new",
-    ):  # a tuple's field
+    if isinstance(tree, Name) and tree.qualifier not in _WHOLE_ROWS:  # a tuple's field
         return Call(MEMBER, (column(tree.qualifier),), tree.span, 1, (tree.name,))
     return replace(tree, qualifier="") if isinstance(tree, Name) else tree
 

@@ -6,9 +6,8 @@ from typing import Any
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Expression, Scope
 from headrace.expressions.syntax import Name, Tree, parse_expression
-from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
-from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings, report_size
 from headrace.operators.schemas import declared_schema
 from headrace.operators.settings import EXPRESSION, FIELD, FLAG, SCHEMA, TEXT, ListOf, setting
 from headrace.operators.table.layout import SERIAL, Index, Layout, column, shared_table, unqualified
@@ -101,7 +100,7 @@ class Table(Operator):
         def build(site: Site) -> Receiver:
             table = shared_table(site.module, site.node, layout)
             site.on_start += filter(None, [table.loading])
-            site.report(lambda machine: Status(held := machine.get(table.store, "held"), plural(held, "row")))
+            report_size(site, table.store, "row")
             return lambda *_: None
 
         return Stage((), build)

@@ -2,16 +2,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from headrace.kernel.code import Code, Row
-from headrace.kernel.program import Status
 from headrace.kernel.row_store import RowStore
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.taps import gather
 from headrace.operators.keying import Keying, by_whole_row, unchanged, unsplittable
-from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings, grows_for_ever, report_size
 from headrace.operators.scales import CLOCK, with_unit
 from headrace.operators.settings import AMOUNT, FLAG, Choice, setting
 from headrace.operators.to_stream.state import Contents, NetChanges
-from headrace.values.problems import plural, refuse
+from headrace.values.problems import refuse
 from headrace.values.wires import PLUS, Leaving, Wire
 
 _ROWS = Choice(
@@ -115,7 +114,7 @@ class ToStream(Operator):
         contents.emit, contents.from_start = kept.emit, self.from_start
         state = site.state("contents", contents)
         site.on_step_end.append(f"{state}.end_step()")
-        site.report(lambda machine: Status(held := machine.get(store.rows, "held"), f"{plural(held, 'row')} held"))
+        report_size(site, store.rows, "row", " held")
         if every:
             site.timer(state)
 

@@ -1,21 +1,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from headrace.expressions.checking import Checker
-from headrace.expressions.scope import Expression, Scope
+from headrace.expressions.scope import Expression
 from headrace.kernel.code import Code, Row
-from headrace.kernel.program import Status
 from headrace.kernel.site import Receiver, Site
 from headrace.kernel.state import NEVER
 from headrace.kernel.stories import Story
 from headrace.kernel.taps import note_arrival
 from headrace.operators.keying import Keying, by_partition, unchanged
-from headrace.operators.operator import Entry, Operator, Stage, Surroundings
+from headrace.operators.lanes import for_each, oldest_first, partition_keys, partition_setting
+from headrace.operators.operator import Entry, Operator, Stage, Surroundings, report_size
 from headrace.operators.scales import CLOCK, COUNT, FINE_DECIMALS, Scale, field_scale, with_unit
-from headrace.operators.settings import AMOUNT, EXPRESSION, FIELD, FLAG, Choice, ListOf, setting
+from headrace.operators.settings import AMOUNT, FIELD, FLAG, Choice, setting
 from headrace.operators.window.sliding import ByRows, ByTime, Sliding
 from headrace.values.problems import plural, refuse
-from headrace.values.wires import Leaving, Wire
+from headrace.values.wires import Wire
 
 _KINDS = Choice(
     {
@@ -50,9 +49,7 @@ class Window(Operator):
     most_rows: str = setting(
         "At most", "Beyond this many rows, the oldest leaves early.", AMOUNT, when={"by": ("time",)}
     )
-    partition_by: tuple[str, ...] = setting(
-        "Partition by", "Each distinct value has a window of its own.", ListOf(EXPRESSION), when=_SIZED
-    )
+    partition_by: tuple[str, ...] = partition_setting("Each distinct value has a window of its own.", when=_SIZED)
     separate_steps: bool = setting(
         "A step for each partition",
         "Partitions whose rows are due to leave at the same instant take turns.",
@@ -65,8 +62,7 @@ class Window(Operator):
         if self.by not in units:
             return _KINDS.labels[self.by]
         slide = f" every {self.slide}" if self.slide else ""
-        partitions = f", for each {', '.join(self.partition_by)}" if self.partition_by else ""
-        return f"last {with_unit(self.size, units[self.by])}{slide}{partitions}" if self.size else ""
+        return f"last {with_unit(self.size, units[self.by])}{slide}{for_each(self.partition_by)}" if self.size else ""
 
     def keying(self, inputs: Sequence[Wire]) -> Keying:
         if self.partition_by or self.most_rows or self.by in ("rows", "field"):
@@ -84,8 +80,8 @@ class Window(Operator):
             raise refuse("a window needs a size", "size")
         size = around.tick if self.by == "now" else scale.amount(self, "size")
         slide, most_rows = scale.amount(self, "slide"), COUNT.amount(self, "most_rows")
-        keys = Checker(Scope(schema)).each("partition_by", self.partition_by)
-        output = Wire(schema, relation=True, leaving=Leaving.ANY_ORDER if keys else Leaving.IN_ORDER)
+        keys = partition_keys(around.inputs[0], self.partition_by)
+        output = Wire(schema, relation=True, leaving=oldest_first(keys))
         return Stage((output,), lambda site: self._build(site, scale, keys, size, slide, most_rows))
 
     def _build(
@@ -99,7 +95,7 @@ class Window(Operator):
         if isinstance(window, ByTime):
             window.most_rows, window.separate_steps = most_rows or NEVER, self.separate_steps
             site.timer(state)
-        site.report(lambda machine: Status(held := machine.get(window.queue, "held"), f"{plural(held, 'row')} held"))
+        report_size(site, window.queue, "row", " held")
 
         def awaits(oldest: int, held: int) -> str:
             if self.by == "rows":
