@@ -39,7 +39,7 @@ class Use:
         return self.keeping.accumulator is Bag
 
 
-Rule = Callable[[Sequence[Expression], Sequence[Tree]], Use | None]
+type Rule = Callable[[Sequence[Expression], Sequence[Tree]], Use | None]
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from headrace.kernel.host_calls import call_host
 from headrace.values.composites import widened
 from headrace.values.types import DOUBLE, LONG, NULL, Type, parse_type
 
-Source = str | Callable[..., Any]  # a template such as "{0} + {1}", or a function that both tiers can run
-Rule = Callable[[Sequence[Expression]], Expression | None]  # None where the arguments do not fit
+type Source = str | Callable[..., Any]  # a template such as "{0} + {1}", or a function that both tiers can run
+type Rule = Callable[[Sequence[Expression]], Expression | None]  # None where the arguments do not fit
 
 
 @dataclass

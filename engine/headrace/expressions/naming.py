@@ -32,7 +32,7 @@ def resolve(tree: Name, scope: Scope) -> tuple[FieldKey, Type]:
             f"`{name}` is ambiguous: write {' or '.join(f'{side}.{name}' for side in holders)}", span=tree.span
         )
     known = [*scope.fields, *scope.keys, *scope.shared, *scope.earlier]
-    known += [name for schema in scope.sides.values() for name in schema]
+    known += [*schema for schema in scope.sides.values()]
     raise refuse(unknown("field", name, known), span=tree.span)
 
 

@@ -12,9 +12,9 @@ from headrace.kernel.code import NO, Code, Value
 from headrace.values.problems import refuse
 from headrace.values.types import Schema, Type
 
-FieldKey = str | tuple[str, str]  # a name, or a qualifier and a name
-Fields = Mapping[FieldKey, Value] | Mapping[str, Value]
-Writer = Callable[[Code, Fields, str], Value]
+type FieldKey = str | tuple[str, str]  # a name, or a qualifier and a name
+type Fields = Mapping[FieldKey, Value] | Mapping[str, Value]
+type Writer = Callable[[Code, Fields, str], Value]
 OWN_ROW = ("input", "input1")
 _MAX_INLINED = 10_000  # terms
 
@@ -36,11 +36,8 @@ _SHARED: ContextVar[Mapping[str, Expression]] = ContextVar("shared")
 @contextmanager
 def sharing(names: Mapping[str, Expression]) -> Iterator[None]:
     """Give every scope made inside these constants and variables, and under `Name()` each named schema."""
-    token = _SHARED.set(names)
-    try:
+    with _SHARED.set(names):
         yield
-    finally:
-        _SHARED.reset(token)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, Self
 from headrace.kernel.state import Struct
 from headrace.values.composites import sort_key
 
-Entry = tuple[int, Any]  # a row's number, and its value
+type Entry = tuple[int, Any]  # a row's number, and its value
 
 
 class Decaying(Struct):

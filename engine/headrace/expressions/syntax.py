@@ -242,12 +242,12 @@ def quote_text(text: str) -> str:
 
 def names_in(tree: Tree) -> list[Name]:
     if isinstance(tree, Call):
-        return [name for argument in tree.arguments for name in names_in(argument)]
+        return [*names_in(argument) for argument in tree.arguments]
     return [tree] if isinstance(tree, Name) else []
 
 
 def calls_in(tree: Tree) -> list[Call]:
-    return [tree, *(call for each in tree.arguments for call in calls_in(each))] if isinstance(tree, Call) else []
+    return [tree, *(*calls_in(each) for each in tree.arguments)] if isinstance(tree, Call) else []
 
 
 def rename_field(text: str, old: str, new: str, other_sides: Collection[str] = (), tuples: Collection[str] = ()) -> str:

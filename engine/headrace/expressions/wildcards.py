@@ -8,7 +8,7 @@ from headrace.expressions.syntax import MEMBER, WILDCARD, Call, Name, Tree
 from headrace.values.problems import refuse, unknown
 from headrace.values.types import Type
 
-TypeOf = Callable[[Tree], Type]
+type TypeOf = Callable[[Tree], Type]
 
 
 def is_wildcard(tree: Tree) -> bool:
@@ -26,7 +26,7 @@ def wildcards_in(tree: Tree, scope: Scope) -> list[Call]:
     if tree.function == WILDCARD:
         return [tree]
     parts = (part for part in tree.arguments if not (is_wildcard(part) and spreads_arguments(tree, scope)))
-    return [found for part in parts for found in wildcards_in(part, scope)]
+    return [*wildcards_in(part, scope) for part in parts]
 
 
 def fields_of(wildcard: Call, scope: Scope, type_of: TypeOf) -> dict[str, Tree]:

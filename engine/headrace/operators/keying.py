@@ -11,8 +11,8 @@ from headrace.expressions.syntax import Name, Tree, parse_expression
 from headrace.values.problems import FlowError
 from headrace.values.wires import Wire
 
-Value = Mapping[int, Tree]  # by input port: an expression of a row that came in there
-Values = Mapping[str, Value]  # by field; one that is left out cannot serve as a key
+type Value = Mapping[int, Tree]  # by input port: an expression of a row that came in there
+type Values = Mapping[str, Value]  # by field; one that is left out cannot serve as a key
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def merged_schema(inputs: Sequence[Wire], *, strict: bool) -> Schema:
 
 def every_field(inputs: Sequence[Wire]) -> dict[str, str]:
     """A grid that copies the fields of all inputs. A name that several sides have is prefixed with its side's."""
-    holders = Counter(field for wire in inputs for field in wire.schema)
+    holders = Counter(*wire.schema for wire in inputs)
     fields: dict[str, str] = {}
     for port, wire in enumerate(inputs, 1):
         side = f"input{port}"

@@ -17,7 +17,7 @@ from headrace.values.composites import bounded, check_count, sort_key, unpack
 from headrace.values.problems import plural
 from headrace.values.types import BOOL, DOUBLE, INT, LONG, LONG_MAX, LONG_MIN, NULL, STRING, Type, common_type, list_of
 
-Items = tuple[Any, ...]
+type Items = tuple[Any, ...]
 lists, operators = Library("Lists"), Library("Operators")
 
 
@@ -107,7 +107,7 @@ lists.hosted("length(text: string) -> int")(len)
 _on_list("reverse(items: list)", "", list_of)(lambda items: items[::-1])
 
 
-@_on_list("sublist(items: list, from: long)", "The elements from `from` up to, but without, `to`.", list_of, LONG)
+@_on_list("sublist(items: list, from: long)", "", list_of, LONG)
 @_on_list(
     "sublist(items: list, from: long, to: long)",
     "The elements from `from` up to, but without, `to`.",

@@ -1,6 +1,6 @@
 """Comparisons, three-valued logic, and the functions that look at nulls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 
 from headrace.expressions.functions import FUNCTIONS, Library, Rule, fits, widen
@@ -167,7 +167,7 @@ def extreme_of_known(symbol: str) -> Rule:
     return rule
 
 
-def extreme(beats: Callable[[str, str], str]) -> Rule:
+def extreme(symbol: str) -> Rule:
     """The least or the greatest of several values. Null if any is, and NaN if any is."""
 
     def rule(arguments: Sequence[Expression]) -> Expression | None:
@@ -178,7 +178,7 @@ def extreme(beats: Callable[[str, str], str]) -> Rule:
             values = [widen(code, argument.write(code, fields, skip), result) for argument in arguments]
             best = values[0].code
             for other in (value.code for value in values[1:]):
-                best = code.let(f"{other} if {beats(other, best)} or {other} != {other} else {best}")
+                best = code.let(f"{other} if {other} {symbol} {best} or {other} != {other} else {best}")
             null = code.let(either(*(value.null for value in values)))
             return Value(code.let(f"{code.module.zero(result)} if {null} else {best}"), null, result)
 

@@ -90,8 +90,8 @@ maths.compiled("bitand(a: long, b: long) -> long", "{0} & {1}", "The bits set in
 maths.compiled("bitor(a: long, b: long) -> long", "{0} | {1}", "The bits set in either.")
 maths.compiled("bitxor(a: long, b: long) -> long", "{0} ^ {1}", "The bits set in just one.")
 maths.compiled("bitnot(a: long) -> long", "~{0}", "Every bit flipped.")
-maths.special("min(a, b, ...)", "The least of its arguments.")(extreme("{} < {}".format))
-maths.special("max(a, b, ...)", "The greatest of its arguments.")(extreme("{} > {}".format))
+maths.special("min(a, b, ...)", "The least of its arguments.")(extreme("<"))
+maths.special("max(a, b, ...)", "The greatest of its arguments.")(extreme(">"))
 maths.special("minnonnull(a, b, ...)", "The least of its arguments that are not null.")(extreme_of_known("<"))
 maths.special("maxnonnull(a, b, ...)", "The greatest of its arguments that are not null.")(extreme_of_known(">"))
 

@@ -95,7 +95,7 @@ class CheckedAggregate:
 
     @property
     def uses(self) -> dict[str, Use]:
-        return {key: use for uses in (self.field_uses, *(d.uses for d in self.dimensions)) for key, use in uses.items()}
+        return {**self.field_uses, **{**dimension.uses for dimension in self.dimensions}}
 
     def _shares_panes(self, axes: Sequence[Axis]) -> bool:
         axis, *others = axes

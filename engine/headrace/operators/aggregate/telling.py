@@ -100,7 +100,7 @@ class Teller:
     def note_window(self, code: Code, key: Sequence[Value]) -> None:
         main, cause = f"{self._state}.axes[{self._main or 0}]", f"{self._state}.cause"
         axes = (f"{self._state}.axes[{number}]" for number in range(len(self._axes)))
-        edges = (edge for axis in axes for edge in (f"{axis}.shown", f"{axis}.end_of({axis}.shown)"))
+        edges = (*(f"{axis}.shown", f"{axis}.end_of({axis}.shown)") for axis in axes)
         details = (f"{cause}.deed", f"{cause}.dimension", f"{cause}.count", *edges)
         note_window(code, key, f"{main}.shown", f"{main}.end_of({main}.shown)", *details)
 
@@ -109,7 +109,7 @@ class Teller:
         extents = list(map(self._bounds, range(len(starts)), starts, ends))
         bounds = "" if self._main is None else extents[self._main]
         if deed == OPEN:
-            awaits = ", or ".join(wait for n, end in enumerate(ends) for wait in self._awaits(n, end, count))
+            awaits = ", or ".join(*self._awaits(n, end, count) for n, end in enumerate(ends))
             return Telling("", bounds, reached_end=True, closed=False, awaits=awaits or "nothing: it never closes")
         if deed == TIMED_OUT:
             name = min(

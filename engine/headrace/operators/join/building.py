@@ -36,7 +36,7 @@ class CheckedJoin:
         module = site.module
         site.hears_resets = bool(self.triggers)
         kept = [self._kept(site, port) for port in (0, 1)]
-        module.program.kept_fields[site.node] = [name for schema in kept for name in schema]
+        module.program.kept_fields[site.node] = [*kept[0], *kept[1]]
         key = module.record(expression.type for expression in self.keys[SIDES[0]])
         stores = [
             RowStore(key, module.record(schema.values()), any_order=wire.leaving > Leaving.IN_ORDER)

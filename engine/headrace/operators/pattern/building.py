@@ -16,7 +16,7 @@ from headrace.operators.scales import Scale
 from headrace.values.problems import plural
 from headrace.values.types import LONG, Schema, Type
 
-Slot = tuple[int, int, str]  # a step, a place among its tuples, and a field
+type Slot = tuple[int, int, str]  # a step, a place among its tuples, and a field
 
 
 @dataclass(frozen=True)

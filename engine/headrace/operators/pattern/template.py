@@ -77,7 +77,7 @@ def can_be_empty(part: Part) -> bool:
 
 
 def _compound(kind: int, parts: Sequence[Part]) -> Part:
-    flat = [p for part in parts for p in (part.parts if isinstance(part, Compound) and part.kind == kind else [part])]
+    flat = [*(part.parts if isinstance(part, Compound) and part.kind == kind else [part]) for part in parts]
     if kind != THEN:
         _refuse_repeats(flat)
     return flat[0] if len(flat) == 1 else Compound(kind, tuple(flat), (flat[0].span[0], flat[-1].span[1]))

@@ -15,7 +15,7 @@ from headrace.operators.table.layout import shared_table
 from headrace.values.types import Schema
 from headrace.values.wires import MINUS, PLUS, RESET
 
-Grid = Mapping[str, Expression]
+type Grid = Mapping[str, Expression]
 _DUPLICATE = "the table already has a row with this primary key"
 
 

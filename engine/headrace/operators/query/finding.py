@@ -15,7 +15,7 @@ from headrace.operators.table.store import OrderedIndex
 from headrace.values.types import LONG, Type
 
 ROW_SIDES = ("current", "old")
-Known = Mapping[FieldKey, Value]
+type Known = Mapping[FieldKey, Value]
 _SIDE_TESTS = {">": [("<=", -1)], ">=": [("<", -1)], "<": [(">=", 1)], "<=": [(">", 1)], "==": [("<", -1), (">", 1)]}
 
 

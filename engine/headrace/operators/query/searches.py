@@ -50,7 +50,7 @@ def plan_searches(where: Tree, order: Sequence[Tree], layout: Layout, scope: Sco
 
 
 def _best_search(tests: Sequence[Tree], order: Sequence[Tree], layout: Layout, scope: Scope) -> Search:
-    bounds = [bound for test in tests for bound in _bounds(test, layout, scope)]
+    bounds = [*_bounds(test, layout, scope) for test in tests]
     fixed = {
         bound.column
         for bound in bounds
