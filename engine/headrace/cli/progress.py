@@ -3,7 +3,7 @@
 import sys
 import time
 
-from headrace.cli.messages import CLEAR_LINE
+from headrace.cli.messages import CLEAR_LINE, saying
 from headrace.hosts.playing import Player
 
 _QUIET_SECONDS, _SECONDS_BETWEEN, _BAR = 0.5, 0.1, 20
@@ -24,8 +24,13 @@ class ProgressLine:
         if None not in fractions:
             done = sum(filter(None, fractions)) / len(fractions)
             line = f"[{'#' * int(done * _BAR):<{_BAR}}] {done:4.0%}  {line}"
-        print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+        _draw(line)
 
     def close(self) -> None:
         if self._shown:
-            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            _draw("")
+
+
+def _draw(line: str) -> None:
+    with saying():
+        print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)

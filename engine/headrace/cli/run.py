@@ -152,13 +152,15 @@ class Run:
         endless = self._listens or any(track.endless for track in tracks)
         with closing(progress), _interrupt_ends_input(endless) as interrupted:
             driver.on_stall = lambda _: driver.hurry() if interrupted.is_set() else None
+            if self._files():  # Ctrl+C also ends the rest of a pipeline, which must not cost them
+                self._printer.may_lose_reader = interrupted.is_set
 
             def carry_on() -> bool:
                 self._printer.flush() if self._listens else progress.update()
                 return not interrupted.is_set()
 
             # A file is kept only once it is whole, so the state may not move on before then.
-            with driver.together() if driver.durable and (self._recorders or self._errors) else nullcontext():
+            with driver.together() if driver.durable and self._files() else nullcontext():
                 run_to_end(driver, player, self._request.keep_open, carry_on)
                 driver.flush()
                 self._keep_outputs()

@@ -72,6 +72,8 @@ class Recorder:
 
     def discard(self) -> None:
         """It does nothing after `keep`."""
+        if self.path.is_fifo() and not self._behind.abandon():  # it has no draft, and closing it would wait too
+            return
         self._behind.close()
         self._writer.discard()
 

@@ -12,6 +12,7 @@ from headrace.flow.checking import Plan
 from headrace.operators.table_append import TableAppend
 from headrace.operators.table_input import TableInput
 from headrace.operators.table_output import TableOutput
+from headrace.values.files import unwritable
 from headrace.values.problems import HeadraceError
 
 TableNode = TableOutput | TableAppend | TableInput
@@ -91,8 +92,12 @@ class Home:
     def remember_agreement(self, places: Sequence[str]) -> None:
         """For this flow's file and each of those places, among the user's own settings."""
         for place in places if self._file else ():
-            (agreement := self._agreement(place)).parent.mkdir(0o700, parents=True, exist_ok=True)
-            agreement.write_text(f"{self._file}\n{place}\n", encoding="utf-8")
+            agreement = self._agreement(place)
+            try:
+                agreement.parent.mkdir(0o700, parents=True, exist_ok=True)
+                agreement.write_text(f"{self._file}\n{place}\n", encoding="utf-8")
+            except OSError as error:
+                raise unwritable(agreement, error) from None
 
     def _agreement(self, place: str) -> Path:
         return user_config_path("headrace") / "agreed" / _digest(self._file, place)

@@ -13,7 +13,7 @@ from headrace.connectors.sql_tables import AppendTable, MirrorTable
 from headrace.flow.checking import Plan
 from headrace.hosts.durable.keeping import Home, NeedsFreshStart
 from headrace.hosts.durable.sinks import Appender, Mirror, Sink
-from headrace.values.problems import HeadraceError
+from headrace.values.problems import HeadraceError, cause_of
 
 
 class Tables:
@@ -87,5 +87,8 @@ class Tables:
 
 
 def _scratch_database(closing: ExitStack) -> Address:
-    folder = closing.enter_context(TemporaryDirectory(prefix="headrace-", ignore_cleanup_errors=True))
+    try:
+        folder = closing.enter_context(TemporaryDirectory(prefix="headrace-", ignore_cleanup_errors=True))
+    except OSError as error:
+        raise HeadraceError(f"a local table cannot be kept: {cause_of(error)}") from None
     return Address(Path(folder) / "local.sqlite")

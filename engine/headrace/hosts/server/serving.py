@@ -81,7 +81,7 @@ async def _serve(
     options: dict[str, Any],
 ) -> None:
     port, audience = listener.getsockname()[1], Audience()
-    with ExitStack() as credentials:
+    with ExitStack() as handlers, ExitStack() as credentials:
         token = credentials.enter_context(issued_token(path := token_path(listening.host, port)))
         server = Server(Service(plan, audience.publish, log, **options), audience)
         runner = web.AppRunner(
@@ -96,7 +96,8 @@ async def _serve(
             await runner.setup()
             await (site := web.SockSite(runner, listener, ssl_context=security)).start()
             for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: server.loop.call_soon_threadsafe(server.interrupt))
+                usual = signal.signal(number, lambda *_: server.loop.call_soon_threadsafe(server.interrupt))
+                handlers.callback(signal.signal, number, usual)  # ours would fail once the loop has closed
             log(f"listening on port {port} of {listening.host}{', with TLS' * bool(security)}; the token is in {path}")
             await server.run()
             credentials.close()  # before the port is free, for the next server's token has the same name
@@ -118,6 +119,7 @@ class Server:
         self.failure: Exception | None = None
         self._thread = ThreadPoolExecutor(1, "headrace-flow")
         self._alarm: asyncio.TimerHandle | None = None
+        self._hurried = False
 
     async def call[T](self, work: Callable[[], T]) -> T:
         """On the flow's thread, after whatever is waiting for it."""
@@ -160,8 +162,9 @@ class Server:
             self._thread.submit(self._work, self.service.poll)
 
     def interrupt(self) -> None:
-        """The second time, it does not wait for the batch in hand."""
+        """The second time, it does not wait for the batch in hand, nor for readers."""
         if self.stopping.is_set():
+            self._hurried = True
             self.service.driver.app.interrupt()
         self.stopping.set()
 
@@ -183,7 +186,7 @@ class Server:
 
     async def _until_delivered(self) -> None:
         progress, deadline = -1, 0.0
-        while self.audience.readers:
+        while self.audience.readers and not self._hurried:
             if (taken := sum(reader.taken for reader in self.audience.readers)) != progress:
                 progress, deadline = taken, self.loop.time() + _PATIENCE
             elif self.loop.time() > deadline:

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -38,6 +38,8 @@ def issued_token(path: Path) -> Iterator[str]:
         path.write_text(token, encoding="ascii")
         held = _lock(path).acquire(timeout=10)
     except OSError as error:
+        with suppress(OSError):
+            path.unlink()
         raise unwritable(path, error) from None
     with held:
         try:
