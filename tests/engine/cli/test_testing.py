@@ -127,3 +127,22 @@ def test_the_manual_s_example(tmp_path):
     assert headrace("test", written(tmp_path / "Trades.test.yaml", example)).status == 0
     failed = headrace("test", written(tmp_path / "Trades.test.yaml", example.replace("[AMAT, 2]", "[AMAT, 3]")))
     assert failed.err.split("\n", 1)[1] in page
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("app: echo.flow.yaml\nevents: [{advance: null}]\nexpect: {Out: []}", "`advance` needs an amount of time"),
+        ("app: echo.flow.yaml\nevents: [{stream: In, row: [[1]]}]\nexpect: {Out: [{row: [5]}]}", "expected [5]"),
+        (
+            "app: REGISTER STREAM S (v INTEGER); REGISTER QUERY Q AS SELECT v FROM S;\ndialect: cql\n"
+            "expect: {Q: [{row: [1], at: ''}, {row: [2], at: 1}]}",
+            "expected 2 rows, got 0",
+        ),
+    ],
+)
+def test_a_blank_time_or_a_number_for_a_list_fails_plainly(tmp_path, text, said):
+    echo_flow(tmp_path, "v: list(int)")
+    done = headrace("test", written(tmp_path / "a.test.yaml", text))
+    assert done.status == 1
+    assert said in done.err

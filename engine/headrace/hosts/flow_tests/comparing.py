@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from headrace.connectors.rows import SIGN_TEXTS
@@ -100,8 +101,8 @@ class Comparison:
         if want is None or raw is None:
             return want is raw
         if type_.element:
-            alike = (self._same(one, other, type_.element) for one, other in zip(want, raw, strict=True))
-            return isinstance(want, list) and len(want) == len(raw) and all(alike)
+            fits = isinstance(want, list) and len(want) == len(raw)
+            return fits and all(map(self._same, want, raw, repeat(type_.element)))
         if self.exact_types and type_.kind != Kind.TIMESTAMP and type(want) is not type(to_json(raw, type_)):
             return False
         try:

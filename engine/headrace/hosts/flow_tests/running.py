@@ -128,8 +128,15 @@ def _runs(events: Sequence[Any], driver: Driver) -> Iterator[list[Any]]:
             run = []
         if advances and not driver.app.started:
             driver.advance_to(0)
-        run.append({"at": to_seconds(driver.now + read_value(event["advance"], INTERVAL))} if advances else event)
+        run.append({"at": to_seconds(driver.now + _amount(event["advance"]))} if advances else event)
     yield run
+
+
+def _amount(given: Any) -> int:
+    amount: int | None = read_value(given, INTERVAL)
+    if amount is None:
+        raise ValueError("`advance` needs an amount of time")
+    return amount
 
 
 def _differences(case: Case, plan: Plan, outcome: Outcome, exact_types: bool) -> Iterator[str]:
@@ -139,7 +146,7 @@ def _differences(case: Case, plan: Plan, outcome: Outcome, exact_types: bool) ->
             yield unknown("output", name, outputs)
             continue
         comparison = Comparison(outputs[name], case.tolerance, exact_types)
-        net = case.suffix == ".cql" and all(row.at is not None for row in expected)
+        net = case.suffix == ".cql" and all(read_value(row.at, TIMESTAMP) is not None for row in expected)
         if lines := (comparison.as_net_changes if net else comparison.in_order)(expected, outcome.rows[name]):
             yield f"{name} ({', '.join(outputs[name].schema)}):"
             yield from (f"  {line}" for line in lines)
