@@ -7,7 +7,7 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
-from headrace.languages import load_app
+from headrace.languages import app_suffixes, load_app
 from headrace.operators.settings import AMOUNT, FLAG, NAME, TEXT, Count, Group, ListOf, Named, setting
 from headrace.values.files import read_document, unwritable
 from headrace.values.problems import HeadraceError, unknown, within
@@ -89,9 +89,7 @@ def guide_beside(app: Path) -> Guide | None:
 @cache
 def samples() -> tuple[Sample, ...]:
     guides = Path(str(files("headrace_data") / "samples")).glob(f"*/{GUIDE}")
-    found = [
-        Sample(g.parent.name, min(g.parent.glob(f"{g.parent.name}.*"), key=_is_feed), load_guide(g)) for g in guides
-    ]
+    found = [Sample(path.parent.name, _app_in(path.parent), load_guide(path)) for path in guides]
     return tuple(sorted(found, key=lambda each: (each.guide.rank, each.name)))
 
 
@@ -102,5 +100,6 @@ def sample(name: str) -> Sample:
     return known[name]
 
 
-def _is_feed(path: Path) -> bool:
-    return path.name.endswith((".csv", ".feeds.yaml"))
+def _app_in(folder: Path) -> Path:
+    """Its state, its database or a test may have the same stem."""
+    return next(filter(Path.is_file, (folder / f"{folder.name}{suffix}" for suffix in app_suffixes())))
