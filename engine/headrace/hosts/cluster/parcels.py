@@ -1,6 +1,7 @@
 """What travels to a partition, and what comes back. Spark sees only bytes, so it cannot change a value."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import msgspec
@@ -27,8 +28,7 @@ class Parcel(msgspec.Struct, frozen=True):
         return Parcel(start, read, encode_batch(batch), encode_integers(entries), dict(batch.refused))
 
     def opened(self) -> tuple[Batch, Integers]:
-        batch = decode_batch(self.batch)
-        return Batch(batch.rows, batch.sources, batch.times, batch.signs, self.refused), decode_integers(self.entries)
+        return replace(decode_batch(self.batch), refused=self.refused), decode_integers(self.entries)
 
 
 class Reply(msgspec.Struct, frozen=True):

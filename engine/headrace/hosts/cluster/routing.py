@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -74,8 +75,7 @@ class Router(Driver):
         self.stretches = saved["stretches"]
 
     def route(self, tracks: Sequence[Track], post: Post) -> None:
-        player = Player(tracks)
-        try:
+        with closing(Player(tracks)) as player:
             if self.needs_clock and not (self.has_virtual_time or player.timed):
                 users = ", ".join(self._roles.partitioning.clock_users) or "this flow's tick"
                 raise HeadraceError(f"{users} needs a clock, and a cluster has only the data's own: name a time field")
@@ -83,8 +83,6 @@ class Router(Driver):
             self.app.watch(lambda move, *arguments: self._witness(post, move, arguments))
             while player.play(self, seconds=10) is not None:
                 pass
-        finally:
-            player.close()
 
     def end(self, ending: Ending, post: Post) -> None:
         """The partitions' state is left as it was, so that more input may follow."""

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, cast
 
+from headrace.connectors.chunks import NO_TIME
 from headrace.connectors.sql_addresses import Address
 from headrace.flow.checking import Plan
-from headrace.hosts.driving import NO_TIME, Driver
+from headrace.hosts.driving import Driver
 from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.relay import Relay
 from headrace.runtime.application import Application, Stopped

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import batched, chain
 from pathlib import Path
 
 import numpy as np
@@ -113,7 +113,7 @@ class Recording:
         opening = [Entry(0, start)] if first and start is not None and start < first.at else []
         entries = chain(opening, self.listed())
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-            while some := list(islice(entries, 1024)):
+            for some in batched(entries, 1024, strict=False):
                 pause()
                 file.writelines(json.dumps(event_of(self.plan, each), ensure_ascii=False) + "\n" for each in some)
 

@@ -1,7 +1,7 @@
 """Playing a recording into another flow, whose inputs may have changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from headrace.flow.checking import Plan
@@ -42,12 +42,12 @@ def rerun(recording: Recording, driver: Driver, references: Sequence[Batch] = ()
         driver.advance_to(start)
     for reference in references:
         driver.app.load(reference)
-    if not timed or any(shapes[1].get(name) != shape for name, shape in shapes[0].items()):
-        events = _refitted(recording, new, timed)
-        while some := list(islice(events, _SLICE)):
+    fits = all(shapes[1].get(name) == shape for name, shape in shapes[0].items())
+    if not (timed and fits):
+        for some in batched(_refitted(recording, new, timed), _SLICE, strict=False):
             yield events_batch(driver, some, lambda _: "")
     for name, arguments in recording.moves() if timed else ():
-        if name == "play" and all(shapes[1].get(name) == shape for name, shape in shapes[0].items()):
+        if name == "play" and fits:
             yield arguments[0]
         elif name == "advance" and arguments[0] > driver.latest:
             driver.advance_to(arguments[0])

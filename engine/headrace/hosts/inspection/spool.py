@@ -92,8 +92,10 @@ def _decode_moves(data: Sequence[Any]) -> Sequence[Move]:
 
 
 def _refusals(move: Move) -> list[Any]:
-    name, (batch, *_) = move[0], move[1] or [None]
-    return [(entry, *why, batch.origin(entry)) for entry, why in batch.refused.items()] if name == "play" else []
+    match move:
+        case "play", [batch]:
+            return [(entry, *why, batch.origin(entry)) for entry, why in batch.refused.items()]
+    return []
 
 
 def _with_refusals(move: Move, refusals: Sequence[Any]) -> Move:

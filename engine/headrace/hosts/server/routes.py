@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from contextlib import nullcontext, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -19,9 +19,7 @@ from headrace.hosts.server.protocol import CUT_OFF, MAX_BODY_BYTES, MAX_READERS
 from headrace.hosts.server.readers import Wish
 from headrace.hosts.server.service import BadRequest
 from headrace.values.problems import HeadraceError, unknown
-
-if TYPE_CHECKING:
-    from headrace.hosts.server.serving import Server
+lazy from headrace.hosts.server.serving import Server
 
 _SMALL_BYTES = 2**16  # a body of this size need not wait its turn to be read
 _LARGE_AT_ONCE = 4
