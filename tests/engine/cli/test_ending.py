@@ -88,12 +88,15 @@ def test_nor_does_that_of_dequeue(tmp_path, processes):
 def test_an_endless_feed_keeps_its_files_when_the_interrupt_also_ends_the_reader(tmp_path, processes):
     more = "  Kept: {type: output, from: In}\nfeeds:\n  In: {source: generator, rows: 0}\n"
     options = "--output", f"Kept={tmp_path / 'kept.csv'}", "--engine", "python"
-    process = processes.start("run", echo_flow(tmp_path, "v: int", more=more), *options, process_group=0)
-    printed = [process.stdout.readline() for _ in range(3)]
+    flow, (reader, writer) = echo_flow(tmp_path, "v: int", more=more), os.pipe()
+    process = processes.start("run", flow, *options, stdout=writer, process_group=0)
+    eventually(lambda: not select.select([], [writer], [], 0)[1])
     interrupt(process)
-    process.stdout.close()
+    printed = os.read(reader, 100)
+    os.close(reader)
+    os.close(writer)
     assert ending(process) == (130, "")
-    assert (tmp_path / "kept.csv").read_text().startswith("".join(printed))
+    assert (tmp_path / "kept.csv").read_bytes().startswith(printed)
 
 
 def test_a_last_write_that_is_cut_short_is_a_failure(tmp_path, processes, monkeypatch):
