@@ -42,5 +42,5 @@ def main() -> int:
     pulse.start(500)
     gc.freeze()  # what is loaded stays, and walking it would make each full collection a visible pause
     status = application.exec()
-    window.session.close()
+    window.stop_work()  # Ctrl+C leaves without closing it
     return status

@@ -29,7 +29,7 @@ class TablesPane(QWidget):
         self._local: set[str] = set()
         self._asked: object = None  # what the last reading was for
         self._reading: Future[TableView] | None = None
-        self._reader = ThreadPoolExecutor(1, "headrace-tables")  # a database may be slow to answer
+        self._reader: ThreadPoolExecutor | None = None  # only while it reads. A database may be slow to answer
         self._waiting = QTimer(self, interval=_ANSWER_MS, singleShot=True)
         self._waiting.timeout.connect(self._refresh)
 
@@ -55,6 +55,12 @@ class TablesPane(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._waiting.start()
 
+    def stop_reading(self) -> None:
+        """It waits for the database, if that has yet to answer."""
+        if self._reader:
+            self._reader.shutdown(cancel_futures=True)
+        self._reader = self._reading = None
+
     def _begin(self) -> None:
         nodes = table_nodes(self._session.plan) if self._session.plan else {}
         written = {name: node for name, node in nodes.items() if not isinstance(node, TableInput)}
@@ -73,6 +79,7 @@ class TablesPane(QWidget):
     def _refresh(self) -> None:
         session, node = self._session, self.nodes.chosen
         if node in self._local and not session.running:
+            self.stop_reading()
             self._show_nothing("A local table goes at Stop. Give it a name to keep it.")
             return
         if self._reading and self._reading.done():
@@ -80,9 +87,10 @@ class TablesPane(QWidget):
                 self._show(self._reading.result())
             except HeadraceError as error:
                 self._show_nothing(capitalised(str(error)))
-            self._reading = None
+            self.stop_reading()
         wanted = node, session.counts, session.busy, session.now if session.plan and session.plan.tick else None
         if node and not self._reading and wanted != self._asked and not self.visibleRegion().isEmpty():
+            self._reader = self._reader or ThreadPoolExecutor(1, "headrace-tables")
             self._asked, self._reading = wanted, self._reader.submit(session.view_table, node)
         if self._reading:
             self._waiting.start()

@@ -4,7 +4,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -27,6 +27,7 @@ class _Errand:
     done: Callable[[Any], None]
     failed: Callable[[str], None]
     seconds: float = 0.0
+    over: threading.Event = field(default_factory=threading.Event)
 
 
 class Errands(QObject):
@@ -74,16 +75,20 @@ class Errands(QObject):
                 self._latest.pop(topic, None)
 
     def stand_down(self) -> None:
-        """Unless an answer is awaited, leave no thread and no compiler running."""
-        if not self._latest:
-            self.close()
+        """Call it once all that use `replayer` are cancelled. The thread stays only to finish a list, file or test."""
+        if self._thread and not self._latest:
+            self._thread.join()
+        elif (errand := self._current) and self._is_cancelled(errand):
+            errand.over.wait()
+        if self._replayer:
+            self._replayer.close()
 
     def close(self) -> None:
         self.cancel(*self._latest)
-        if self._thread:
-            self._thread.join()
-        if self._replayer:
-            self._replayer.close()
+        self.stand_down()
+
+    def _is_cancelled(self, errand: _Errand) -> bool:
+        return self._latest.get(errand.topic) is not errand
 
     # On the thread
 
@@ -95,7 +100,7 @@ class Errands(QObject):
         return self._replayer
 
     def pause(self) -> None:
-        if self._current and self._latest.get(self._current.topic) is not self._current:
+        if self._current and self._is_cancelled(self._current):
             raise _Superseded
         time.sleep(0.0005)  # for the window's thread
 
@@ -110,6 +115,8 @@ class Errands(QObject):
                 failure = str(error)
             except Exception:
                 failure = f"This failed because of a fault in Headrace: {traceback.format_exc(limit=-2)}"
+            finally:
+                errand.over.set()
             errand.seconds = time.monotonic() - began
             self._finished.emit(errand, [answer], failure)
 
@@ -120,9 +127,8 @@ class Errands(QObject):
             return self._current
 
     def _deliver(self, errand: _Errand, answer: list[Any], failure: str) -> None:
-        if self._latest.get(errand.topic) is errand:
+        if not self._is_cancelled(errand):
             del self._latest[errand.topic]
-            self._rested[errand.topic] = time.monotonic() + (errand.seconds > 0.05) * min(
-                4 * errand.seconds, _LONGEST_REST
-            )
+            rest = min(4 * errand.seconds, _LONGEST_REST) if errand.seconds > 0.05 else 0
+            self._rested[errand.topic] = time.monotonic() + rest
             errand.failed(failure) if failure else errand.done(answer[0])

@@ -26,6 +26,7 @@ class ReplayPanes(QObject):
         self.explain, self.timeline = ExplainPane(self.questions), TimelinePane(self.questions)
         self.history = HistoryPane(session, self.errands, self.questions, self.stepper)
         self.changes, self.tests = ChangesPane(session, output), FlowTestsPane(self.errands)
+        session.stopped.connect(self.errands.stand_down)  # after the questions and the stepper have given theirs up
         output.selectionModel().selectionChanged.connect(self._follow_output)
         for chosen in self.explain.tuple_chosen, self.timeline.view.tuple_chosen:
             chosen.connect(self._follow_tuple)

@@ -13,6 +13,7 @@ from headrace_studio.running.rows import OutputRow
 from headrace_studio.running.session import Session
 
 TIMELINE_ENTRIES = 20_000
+_GIVEN_UP = "The replay behind this was given up at Stop."
 
 
 class Questions(QObject):
@@ -30,9 +31,10 @@ class Questions(QObject):
         self.why_no_timeline = ""
         self._session, self._errands = session, errands
         self._seen: Recording | None = None
+        self._answered: OutputRow | int | None = None  # the subject that `answer` is about
         self._prepared = False
-        session.stopped.connect(self._stop_preparing)
         self._rows = 0  # on the busiest wire, at the last poll
+        session.stopped.connect(self._give_up)
         session.renewed.connect(self._start_again)
         session.polled.connect(self._keep_up)
 
@@ -61,7 +63,7 @@ class Questions(QObject):
             self._draw()
 
     def _take(self, answer: Explanation | Journey | None, problem: str = "") -> None:
-        self.answer, self.problem = answer, problem
+        self.answer, self.problem, self._answered = answer, problem, self.subject
         self.answered.emit()
         self._draw()
 
@@ -95,9 +97,13 @@ class Questions(QObject):
         self._prepared = False
         self.ask(None)
 
-    def _stop_preparing(self) -> None:
-        self._errands.cancel("prepare")
-        self._errands.stand_down()
+    def _give_up(self) -> None:
+        """What is on show stays, even if it was being brought up to date."""
+        if self._answered != self.subject:
+            self._take(None, _GIVEN_UP)
+        if self._errands.is_pending("timeline") and not self.timeline:
+            self._show(None, _GIVEN_UP)
+        self._errands.cancel("prepare", "answer", "timeline")
 
     def _keep_up(self) -> None:
         session, errands = self._session, self._errands

@@ -36,6 +36,7 @@ class Stepper(QObject):
         session.replayed.connect(self.watch_from_now)
         session.renewed.connect(self._follow_session)
         session.polled.connect(self._watch)
+        session.stopped.connect(lambda: errands.cancel("past", "break"))
 
     @property
     def hop(self) -> Hop | None:

@@ -11,9 +11,9 @@ from headrace.hosts.inspection.recording import Recording
 from headrace.hosts.inspection.replaying import Replayer
 from headrace.hosts.inspection.stepping import latest_on
 from headrace.hosts.inspection.trace import Hop
-from headrace.kernel.code import TraceTooLong
 from headrace.kernel.program import Status
 from headrace.runtime.batches import Emitted
+from headrace.values.problems import HeadraceError
 from headrace.values.wires import RESET
 from headrace_studio.running.results import Arrivals, Results
 from headrace_studio.running.rows import OutputRow, part_of
@@ -81,7 +81,7 @@ class Peeks:
             began = time.monotonic()
             try:
                 hops = latest_on(self._replayer, recording, source, ROWS_SHOWN)
-            except TraceTooLong:
+            except HeadraceError:  # the trace is too long, or outgrows the limit on memory
                 hops = []
             self._last, self._rested = (recording, source), began + (time.monotonic() - began) / _PEEKING_SHARE
             self._rows = [OutputRow(h.link, str(source), h.time, h.sign, h.values, h.entry) for h in hops]

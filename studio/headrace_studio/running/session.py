@@ -149,6 +149,7 @@ class Session(QObject):
         self._worker.stop()
         self.recordings.discard() if self._worker.failure else self.recordings.end_run()
         self.poll()
+        self._peeks.close()
         self.stopped.emit()
 
     def close(self) -> None:

@@ -136,6 +136,7 @@ class Worker(threading.Thread):
         self.do(lambda _: None)
         self._window_idle.set()
         self.join()
+        self._close_players()  # any that came after a failure had ended the thread
 
     # On the thread
 
@@ -155,8 +156,7 @@ class Worker(threading.Thread):
             self._take_reading()
         finally:
             self._close_players()
-            if self.history:
-                self.history.close()
+            _release(self.driver, self.history)
 
     def _turn(self) -> None:
         waits = [*map(self._play_slice, self._players[:]), self._sample(), self._receive()]
@@ -197,18 +197,27 @@ class Worker(threading.Thread):
 
     def _play_again(self, rerun: Rerun) -> None:
         assert self.history
+        spent = rerun.driver, rerun.history  # unless it takes the run's place
         try:
-            rerun.play(self.history.recording, self.results.so_far(), lambda: self._window_idle.wait(_LONGEST_YIELD))
-        except HeadraceError as error:
-            rerun.failure = str(error)
-        with self.changing:
-            superseded = self._stopping or (self._rerun is not rerun and not rerun.rewrite)
-            if superseded or rerun.failure or rerun.preview:
-                rerun.driver.close()
-            else:
-                self._adopt(rerun)
-            self.reruns += [] if superseded else [rerun]
-            self._rerun = None if self._rerun is rerun else self._rerun
+            try:
+                rerun.play(self.history.recording, self.results.so_far(), self._pause_rerun)
+            except HeadraceError as error:
+                rerun.failure = str(error)
+            with self.changing:
+                superseded = self._stopping or (self._rerun is not rerun and not rerun.rewrite)
+                if not (superseded or rerun.failure or rerun.preview):
+                    spent = self.driver, self.history
+                    self._adopt(rerun)
+                self.reruns += [] if superseded else [rerun]
+                self._rerun = None if self._rerun is rerun else self._rerun
+        finally:
+            spent[0].close()
+            _release(*spent)
+
+    def _pause_rerun(self) -> None:
+        if self._stopping:  # `stop` interrupts only the latest, which may still be waiting its turn
+            raise Stopped("the application was stopped")
+        self._window_idle.wait(_LONGEST_YIELD)
 
     def _adopt(self, rerun: Rerun) -> None:
         old = self.driver
@@ -217,7 +226,6 @@ class Worker(threading.Thread):
         self.driver, self.history, self.results, self.traces = rerun.driver, rerun.history, rerun.results, ()
         rerun.deliver, self._ended = self._on_output, rerun.ended
         del self.anatomy
-        old.close()
         if not (old.virtual or self._ended) and keeps_clock(old.plan, rerun.plan):
             self.driver.virtual = False
         self._take_reading()
@@ -254,3 +262,10 @@ class Worker(threading.Thread):
 
     def _note_reading(self) -> None:
         self._next_reading = time.monotonic() + _READING_INTERVAL
+
+
+def _release(closed: Driver, history: History | None) -> None:
+    """The window goes on referring to an application that is over, so its state has to be emptied to be freed."""
+    if history:
+        history.close()
+    closed.app.restore({})

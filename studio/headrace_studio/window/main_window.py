@@ -136,6 +136,13 @@ class MainWindow(QMainWindow):
         for tab in self.workspace.tabs:
             tab.canvas.overview.allow(self.shows_overview)
 
+    def stop_work(self) -> None:
+        """Leave no thread and no child process."""
+        self.session.close()
+        self.panes.replay.errands.close()
+        self.panes.tables.stop_reading()
+        finish_preparing()
+
     def _adopt(self, tab: FlowTab) -> None:
         tab.canvas.said.connect(self.status.say)
         tab.canvas.zoomed.connect(self._refresh)
@@ -163,9 +170,7 @@ class MainWindow(QMainWindow):
         if not all(map(self.filing.may_close, self.workspace.tabs)):
             event.ignore()
             return
-        self.session.close()
-        self.panes.replay.errands.close()
-        finish_preparing()
+        self.stop_work()
         preferences().setValue("window/geometry", self.saveGeometry())
         self.panes.docks.save()
         self.rescue.release()
