@@ -52,10 +52,12 @@ class Attachment(Worker):
             return client.table(node)
 
     def stop(self) -> None:
-        self._stopping = True
+        self._stopping, hanging_up = True, self.is_alive()
         self._listener.hang_up()
         self._client.hang_up()
         super().stop()
+        if hanging_up:  # what that cuts off is no failure
+            self.failure = ""
 
     def run(self) -> None:
         self._listening.start()

@@ -151,6 +151,8 @@ class Session(QObject):
         self.poll()
         self._peeks.close()
         self.stopped.emit()
+        if failure := self._worker.failure:
+            self.failed.emit(failure)
 
     def close(self) -> None:
         self.stop()
@@ -180,7 +182,6 @@ class Session(QObject):
         self.polled.emit()
         if self.running and not worker.is_alive():
             self.stop()
-            self.failed.emit(worker.failure)
 
     @property
     def _busiest(self) -> int:

@@ -33,6 +33,7 @@ from headrace_studio.running.traces import Trace
 Command = Callable[[Driver], object]
 # Seconds that a feed plays at a stretch. Compiled code lets go of the interpreter, so the window need not wait for it.
 _SLICES = {"python": 0.004, "native": 0.02}
+_COMMITTING_SLICE = 0.1  # each batch waits for the disk, and would shrink to one row to fit a shorter slice
 _LONGEST_YIELD = 0.05  # seconds, so that a window that is never idle cannot starve the flow
 _LONGEST_SLEEP = 1.0  # seconds, in case the wall clock is set or the machine suspended
 _READING_INTERVAL = 0.1
@@ -189,7 +190,8 @@ class Worker(threading.Thread):
         """It gives the seconds until there is more to play."""
         if not player.paused:
             self._window_idle.wait(_LONGEST_YIELD)
-        wait = player.play(self.driver, _SLICES[self.driver.app.tiers.current])
+        commits = isinstance(driver := self.driver, DurableDriver) and driver.ledger
+        wait = player.play(driver, _COMMITTING_SLICE if commits else _SLICES[driver.app.tiers.current])
         if player.done:
             self._take_reading()
             self._players.remove(player)

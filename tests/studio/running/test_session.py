@@ -1,11 +1,13 @@
 import itertools
 import threading
+import time
 
 import pyarrow as pa
 import pytest
 
 from headrace.connectors.rows import BadRow
 from headrace.flow.graph import Source
+from headrace.hosts.durable.ledger import Ledger
 from headrace.runtime.batches import Batch
 from headrace.values.problems import HeadraceError
 from headrace.values.times import SECOND
@@ -128,3 +130,33 @@ def test_a_wire_shows_the_end_of_a_large_feed(session, native):
     session.play(player_of([numbers(15_000)]))
     settle(session)
     assert session.recent(Source("Total"))[-1].values == (15_000 * 15_001 // 2,)
+
+
+def test_a_fault_is_told_even_if_stop_comes_before_the_next_poll(session):
+    def feed():
+        yield numbers(3)
+        raise HeadraceError("the file has gone")
+
+    failures = []
+    session.failed.connect(failures.append)
+    session.start(plan_of(*RUNNING_TOTAL))
+    session.play(player_of(feed()))
+    session._worker.join()
+    session.stop()
+    assert failures == ["the file has gone"]
+
+
+def test_a_feed_into_a_table_is_not_cut_down_to_a_commit_for_each_row(session, monkeypatch):
+    commits, commit = [], Ledger.commit
+
+    def slowly(*arguments):
+        commits.append(time.sleep(0.005))
+        commit(*arguments)
+
+    monkeypatch.setattr(Ledger, "commit", slowly)
+    session.start(
+        plan_of(NUMBERS, "Kept: {type: table_output, from: Held}", "Held: {type: window, from: In, by: rows, size: 5}")
+    )
+    session.play(player_of([numbers(1000)]))
+    settle(session)
+    assert (session.counts["In", 1], len(commits) < 200) == (1000, True)
