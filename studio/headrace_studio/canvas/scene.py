@@ -17,7 +17,7 @@ from headrace_studio.canvas.note_item import NoteItem
 from headrace_studio.canvas.wire_item import WireItem
 from headrace_studio.document.wiring import Inlet, carried, inlets, outlets, wires
 
-Port = Source | Inlet
+type Port = Source | Inlet
 
 
 class FlowScene(QGraphicsScene):

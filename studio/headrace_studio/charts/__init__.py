@@ -1,1 +1,1 @@
-"""Live charts. Only `plot` imports pyqtgraph, which is slow to load, so import that on first use."""
+"""Live charts. Only `plot` imports pyqtgraph, which is slow to load, so import that lazily."""

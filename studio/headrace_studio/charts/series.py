@@ -18,8 +18,8 @@ from headrace.values.times import SECOND
 from headrace.values.types import LONG, TIMESTAMP, Kind, Schema, Type
 from headrace.values.wires import PLUS
 
-Style = Literal["line", "scatter", "bars"]
-Numbers = NDArray[np.float64]
+type Style = Literal["line", "scatter", "bars"]
+type Numbers = NDArray[np.float64]
 CLOCK, ROW = " clock", " row"  # no field can be named so
 MOST_SERIES, MOST_BARS, MOST_DOTS = 8, 40, 2000
 _LARGEST = 1e300  # beyond, the span of an axis overflows

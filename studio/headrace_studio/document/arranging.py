@@ -11,7 +11,7 @@ from headrace.flow.graph import Flow, Node, Note, Position
 from headrace.flow.layout import GRID, ROW_GAP, node_size
 from headrace.operators.operator import Operator
 
-Axis = Literal[0, 1]
+type Axis = Literal[0, 1]
 ACROSS: Axis = 0
 DOWN: Axis = 1
 

@@ -58,6 +58,6 @@ class Storage(QObject):
 def stamp_of(path: Path) -> tuple[int, int, int] | None:
     try:
         found = path.stat()
-    except OSError:
+    except OSError, ValueError:  # the second for a NUL in the path
         return None
     return found.st_mtime_ns, found.st_size, found.st_ino

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFrame, QRadioButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFrame, QRadioButton, QStackedWidget, QWidget
 
 from headrace.connectors.files import FORMATS
 from headrace.connectors.glances import Glance, glance
@@ -14,6 +14,7 @@ from headrace.hosts.feeds import reading_of
 from headrace.operators.input import Input
 from headrace.operators.settings import settings_of
 from headrace.values.problems import HeadraceError
+from headrace_studio.feeds.buttons import binding_buttons
 from headrace_studio.feeds.column_map import ColumnMap
 from headrace_studio.feeds.control import checked_preview
 from headrace_studio.feeds.previews import ROWS_PREVIEWED, Previews
@@ -78,16 +79,11 @@ class BindDialog(QDialog):
         self._pages.addWidget(self._file_page())
         self._pages.addWidget(self._generator_page())
         self.from_generator.toggled.connect(self._show_source)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._bind = buttons.addButton("Bind", QDialogButtonBox.ButtonRole.AcceptRole)
-        self._bind.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        unbind = [button("Unbind", self._unbind, "link-off")] if can_unbind else []
+        self._bind, buttons = binding_buttons(self, self._unbind if can_unbind else None)
         source, middle = row(self.from_file, self.from_generator, None, spacing=16), row(spacing=12)
         middle.addWidget(self._pages)
         middle.addWidget(self.previews, 1)
-        whole = column(source, self._file_bar, middle, row(*unbind, None, buttons), on=self, margin=12, spacing=10)
+        whole = column(source, self._file_bar, middle, buttons, on=self, margin=12, spacing=10)
         whole.setStretch(2, 1)
 
     def _make_file_bar(self) -> QWidget:

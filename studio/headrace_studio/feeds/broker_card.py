@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
-from headrace_studio import theme
+from headrace_studio.feeds.buttons import show_start_or_pause
 from headrace_studio.feeds.control import Feeds
 from headrace_studio.widgets.basics import ElidedLabel, button, capitalised, column, label, row, say, tool
 
@@ -32,11 +32,7 @@ class BrokerCard(QFrame):
         text = capitalised(status.text) if status else "Connects when the flow is next run" if feed else ""
         say(self.state, text, "warning" if status and ":" in text else "muted")
         self.start.setVisible(reads)
-        verb = "Pause" if status and feeds.connected and name not in feeds.connected.paused else "Start"
-        if self.start.accessibleName() != f"{verb} {name}":
-            self.start.setAccessibleName(f"{verb} {name}")
-            self.start.setToolTip(verb)
-            self.start.setIcon(theme.icon("pause", "text") if verb == "Pause" else theme.icon("play", "success"))
+        show_start_or_pause(self.start, name, bool(status and feeds.connected and name not in feeds.connected.paused))
 
     def _start_or_pause(self) -> None:
         if (connected := self._feeds.connected) and connected.listening and self._name in connected.links:

@@ -4,15 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from headrace.flow.feeds import TLS_FILES, Broker, Feed
 from headrace.hosts.brokers.bindings import endpoint_of
 from headrace.values.problems import HeadraceError
 from headrace.values.wires import Wire
+from headrace_studio.feeds.buttons import binding_buttons
 from headrace_studio.properties.forms import Form
 from headrace_studio.properties.subject import Change, Place, Subject
-from headrace_studio.widgets.basics import button, capitalised, column, label, row, say, scrolling
+from headrace_studio.widgets.basics import capitalised, column, label, row, say, scrolling
 
 _HINT = "Nothing connects until you run the flow and allow it."
 
@@ -65,13 +66,8 @@ class BrokerDialog(QDialog):
             column(*forms, None, on=(part := QWidget()), spacing=12)
             columns.addWidget(part, 1)
         (area := scrolling()).setWidget(content)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._bind = buttons.addButton("Bind", QDialogButtonBox.ButtonRole.AcceptRole)
-        self._bind.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        unbind = [button("Unbind", self._unbind, "link-off")] if can_unbind else []
-        column(area, self.problem, row(*unbind, None, buttons), on=self, margin=12, spacing=10)
+        self._bind, buttons = binding_buttons(self, self._unbind if can_unbind else None)
+        column(area, self.problem, buttons, on=self, margin=12, spacing=10)
 
     def _commit(self, change: Change) -> None:
         self._subject.value = change.value

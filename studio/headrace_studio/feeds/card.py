@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from headrace.flow.feeds import Feed
 from headrace.values.problems import plural
-from headrace_studio import theme
+from headrace_studio.feeds.buttons import show_start_or_pause
 from headrace_studio.feeds.control import Feeds
 from headrace_studio.feeds.pace_slider import PaceSlider
 from headrace_studio.widgets.basics import ElidedLabel, button, capitalised, column, label, row, say, tool
@@ -54,11 +54,7 @@ class FeedCard(QFrame):
         say(self.problem, capitalised(problem) if ":" not in problem else problem)
         for control in self.start, self.step, self.pace:
             control.setEnabled(playing or (bool(feed) and not problem))
-        verb = "Pause" if playing else "Start"
-        if self.start.accessibleName() != f"{verb} {name}":
-            self.start.setAccessibleName(f"{verb} {name}")
-            self.start.setToolTip(verb)
-            self.start.setIcon(theme.icon("pause", "text") if playing else theme.icon("play", "success"))
+        show_start_or_pause(self.start, name, playing)
         self.pace.show_pace(feeds.pace(name), bool(look and look.timed))
         self._show_progress(usable=bool(feed) and not problem)
 

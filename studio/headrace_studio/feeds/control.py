@@ -15,6 +15,7 @@ from headrace.hosts.playing import Pace, Player, Progress
 from headrace.operators.input import Input
 from headrace.values.problems import HeadraceError
 from headrace_studio.document.document import Document
+from headrace_studio.document.storage import stamp_of
 from headrace_studio.running.session import Session
 
 FIRST_PACE = Pace(rate=100)
@@ -92,7 +93,7 @@ class Feeds(QObject):
     def look(self, name: str) -> Preview:
         """Read again only if the feed, its input or its file has changed."""
         declared, feed = self.inputs[name], self.bound[name]
-        key = repr(declared), feed, self.folder, _stamp(self.folder / feed.file) if feed.file else None
+        key = repr(declared), feed, self.folder, stamp_of(self.folder / feed.file) if feed.file else None
         if self._previews.get(name, (None,))[0] != key:
             self._previews[name] = key, checked_preview(name, declared, feed, self.folder, most=1)
         return self._previews[name][1]
@@ -232,11 +233,3 @@ class Feeds(QObject):
         if self.ends_input and played and not waits_for_the_wall:
             session.end_input()
         self.changed.emit()
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        found = path.stat()
-    except OSError, ValueError:
-        return None
-    return found.st_mtime_ns, found.st_size

@@ -15,7 +15,7 @@ from headrace_studio.properties.editors import Editor, TypeEditor
 from headrace_studio.properties.subject import Place
 from headrace_studio.widgets.basics import button, column, discard, label, line_edit, row, show_text, tab_before, tool
 
-MakeEditor = Callable[[Place], Editor]
+type MakeEditor = Callable[[Place], Editor]
 _ROOM_FOR_ONE_LINE = 460  # pixels, for a name beside its expression
 _TOP = Qt.AlignmentFlag.AlignTop
 

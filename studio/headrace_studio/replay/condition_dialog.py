@@ -1,13 +1,13 @@
 """When a breakpoint stops."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from headrace.flow.graph import Source
 from headrace.hosts.inspection.stepping import condition_plan
 from headrace.values.problems import HeadraceError, shorten
 from headrace.values.wires import Wire
-from headrace_studio.widgets.basics import column, label, line_edit, say, set_role
+from headrace_studio.widgets.basics import column, dialog_buttons, label, line_edit, say, set_role
 
 
 class ConditionDialog(QDialog):
@@ -21,20 +21,9 @@ class ConditionDialog(QDialog):
         self.condition = line_edit("Condition", "Blank: stop at every row")
         self.condition.setText(condition)
         self.problem = label(role="error", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         fields = label(shorten(f"Fields: {', '.join(wire.schema)}", 300), "muted", wrap=True)
-        column(
-            label(f"Stop at a row from {source} when", wrap=True),
-            self.condition,
-            fields,
-            self.problem,
-            None,
-            buttons,
-            on=self,
-            margin=12,
-        )
+        title = label(f"Stop at a row from {source} when", wrap=True)
+        column(title, self.condition, fields, self.problem, None, dialog_buttons(self), on=self, margin=12)
         say(self.problem, "")
         self.setMinimumWidth(420)
         self.finished.connect(self.deleteLater)

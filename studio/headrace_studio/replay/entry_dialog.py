@@ -1,7 +1,7 @@
 """Editing a tuple that has been sent."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from headrace.connectors.rows import BadRow, RowReader
 from headrace.hosts.inspection.entries import Entry
@@ -9,7 +9,7 @@ from headrace.hosts.inspection.explaining import as_typed
 from headrace.operators.input import Input
 from headrace.values.cells import read_value, to_text
 from headrace.values.types import TIMESTAMP
-from headrace_studio.widgets.basics import column, label, line_edit, say, scrolling, set_role
+from headrace_studio.widgets.basics import column, dialog_buttons, label, line_edit, say, scrolling, set_role
 
 _CLOCK = "Clock "  # no field can be named so
 
@@ -32,10 +32,7 @@ class EntryDialog(QDialog):
             form.addRow(label(name.strip()), edit)
         (area := scrolling()).setWidget(content)
         self.problem = label(role="error", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        column(area, self.problem, buttons, on=self, margin=8)
+        column(area, self.problem, dialog_buttons(self), on=self, margin=8)
         say(self.problem, "")
         self.resize(380, min(480, content.sizeHint().height() + 84))
         self.finished.connect(self.deleteLater)

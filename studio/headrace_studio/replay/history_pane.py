@@ -1,6 +1,7 @@
 """What has been sent: to look through, send again, edit and save."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -74,14 +75,7 @@ class HistoryPane(QWidget):
 
     @property
     def chosen(self) -> list[Line]:
-        places = sorted(
-            {
-                n
-                for part in self.table.selectionModel().selection().toList()
-                for n in range(part.top(), part.bottom() + 1)
-            }
-        )
-        return [self.table.log.row_at(place) for place in places]
+        return [self.table.log.row_at(place) for place in self.table.selected_positions()]
 
     @property
     def run(self) -> int | None:
@@ -104,7 +98,7 @@ class HistoryPane(QWidget):
 
     def delete(self) -> None:
         for run, lines in groupby(self.chosen, lambda line: line.run):
-            self._try(lambda: self.runs.edit(run, {line.entry.number: None for line in lines}))  # noqa: B023
+            self._try(partial(self.runs.edit, run, {line.entry.number: None for line in lines}))
         self.table.clearSelection()
 
     def clear(self) -> None:
@@ -128,7 +122,7 @@ class HistoryPane(QWidget):
             Path(recording.plan.flow.file).with_name("events.jsonl") if recording.plan.flow.file else "events.jsonl"
         )
         if path := QFileDialog.getSaveFileName(self, "Save as Events", str(proposed), "Events (*.jsonl)")[0]:
-            work = lambda: recording.save_events(Path(path), self._errands.pause)  # noqa: E731
+            work = partial(recording.save_events, Path(path), self._errands.pause)
             self._errands.ask(f"save {path}", work, lambda _: self.said.emit(f"Saved {path}"), self.said.emit)
 
     def _try(self, act: Callable[[], None]) -> None:

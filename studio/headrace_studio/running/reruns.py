@@ -17,7 +17,7 @@ from headrace.values.problems import HeadraceError
 from headrace_studio.running.results import Arrivals, Results
 from headrace_studio.running.rows import OutputRow, rows_of
 
-Rewrite = Callable[[Recording], Recording]
+type Rewrite = Callable[[Recording], Recording]
 _SLICES = {"python": 2048, "native": 2**16}  # entries
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from headrace.values.types import Type
 from headrace.values.wires import PLUS
 
 ROWS_KEPT = 10_000
-Values = tuple[Any, ...]
+type Values = tuple[Any, ...]
 _STAMPS = ("signs", "entries", "times", "order")
 _PAGE = 32  # rows turned into values at once
 
@@ -59,7 +59,7 @@ def tail_of(batches: Sequence[Emitted], most: int = ROWS_KEPT) -> Emitted:
 
 def _joined(columns: Sequence[Any], type_: Type) -> pa.Array:
     if all(isinstance(column, list) for column in columns):
-        return to_array(list(chain.from_iterable(columns)), type_)
+        return to_array([*column for column in columns], type_)
     return pa.concat_arrays([to_array(column, type_) for column in columns])
 
 
@@ -95,7 +95,7 @@ class OutputRows(Sequence[OutputRow]):
         return self._pages[number, page][line]
 
     def __iter__(self) -> Iterator[OutputRow]:
-        return iter(sorted(chain.from_iterable(map(rows_of, self._batches)))[-self._length :])
+        return iter(sorted([*rows_of(batch) for batch in self._batches])[-self._length :])
 
     @cached_property
     def _places(self) -> Any:

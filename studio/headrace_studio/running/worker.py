@@ -30,7 +30,7 @@ from headrace_studio.running.reruns import Rerun
 from headrace_studio.running.results import Results
 from headrace_studio.running.traces import Trace
 
-Command = Callable[[Driver], object]
+type Command = Callable[[Driver], object]
 # Seconds that a feed plays at a stretch. Compiled code lets go of the interpreter, so the window need not wait for it.
 _SLICES = {"python": 0.004, "native": 0.02}
 _COMMITTING_SLICE = 0.1  # each batch waits for the disk, and would shrink to one row to fit a shorter slice

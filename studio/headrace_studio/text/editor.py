@@ -1,7 +1,5 @@
 """The editor of a text document. Its keystrokes become the document's undo steps."""
 
-from os.path import commonprefix
-
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -64,8 +62,8 @@ class Editor(QueryEdit):
         old, new = self._shown, self._source.text
         if old == new:
             return
-        start = len(commonprefix([old, new]))  # noqa: RUF071
-        kept = len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
+        start = _shared_start(old, new)
+        kept = _shared_start(old[start:][::-1], new[start:][::-1])
         cursor = self.textCursor()
         cursor.setPosition(qt_offset(old, start))
         cursor.setPosition(qt_offset(old, len(old) - kept), cursor.MoveMode.KeepAnchor)
@@ -86,6 +84,12 @@ class Editor(QueryEdit):
         view = self.viewport().geometry()
         self._gutter.setGeometry(view.left() - width, view.top(), width, view.height())
         self._gutter.update()
+
+
+def _shared_start(one: str, other: str) -> int:
+    """How many characters they begin with in common."""
+    differing = (place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 class _Gutter(QWidget):

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from headrace_studio import theme
 
-Part = QWidget | QLayout | None  # None stretches
+type Part = QWidget | QLayout | None  # None stretches
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:

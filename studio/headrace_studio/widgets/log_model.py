@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from headrace.values.problems import shorten
 from headrace_studio import theme
 
-Index = QModelIndex | QPersistentModelIndex
+type Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _LONGEST_CELL = 2000  # characters drawn; a copy has them all

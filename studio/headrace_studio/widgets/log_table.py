@@ -105,11 +105,13 @@ class LogTable(QTableView):
         ranges = self.selectionModel().selection()
         return None if ranges.isEmpty() else self.log.row_at(ranges.last().top())
 
+    def selected_positions(self) -> list[int]:
+        ranges = self.selectionModel().selection().toList()
+        return sorted({n for part in ranges for n in range(part.top(), part.bottom() + 1)})
+
     def copy(self) -> None:
         """The selected rows, or else all that are shown."""
-        ranges = self.selectionModel().selection()
-        chosen = sorted({n for part in ranges.toList() for n in range(part.top(), part.bottom() + 1)})
-        QGuiApplication.clipboard().setText(self._sheet(chosen or range(self.log.rowCount()), "\t"))
+        QGuiApplication.clipboard().setText(self._sheet(self.selected_positions() or range(self.log.rowCount()), "\t"))
 
     def export(self, path: Path) -> None:
         with replacing(path) as draft:

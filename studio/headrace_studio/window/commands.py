@@ -21,7 +21,7 @@ from headrace_studio.window.starting import ask_to_attach
 if TYPE_CHECKING:
     from headrace_studio.window.main_window import MainWindow
 
-Test = Callable[["MainWindow"], object]
+type Test = Callable[[MainWindow], object]
 
 
 @dataclass(frozen=True)

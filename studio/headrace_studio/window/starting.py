@@ -1,8 +1,6 @@
 """Starting a run, with the questions that only the user can answer, and attaching to a server."""
 
-import sys
 import threading
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog, QWidget
@@ -16,25 +14,24 @@ from headrace_studio.document.home import preferences
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import capitalised
 from headrace_studio.window.dialogs import ask, tell
+lazy from headrace.hosts.durable.tables import Tables
 
 if TYPE_CHECKING:
     from headrace_studio.window.main_window import MainWindow
 
-_TABLES = "headrace.hosts.durable.tables"
-_IMPORTER = "headrace-import"
+_importer = threading.Thread(target=lambda: Tables, name="headrace-import")  # using the name imports it
 _DISCARDS = "A fresh start discards the saved windows and empties the flow's global tables."
 
 
 def prepare_for(document: Document) -> None:
     """The database library takes longer to import than Run may, so a flow with tables has it done beforehand."""
-    if _TABLES not in sys.modules and table_nodes(document.plan):
-        threading.Thread(target=import_module, args=(_TABLES,), name=_IMPORTER).start()
+    if _importer.ident is None and table_nodes(document.plan):
+        _importer.start()
 
 
 def finish_preparing() -> None:
-    for thread in threading.enumerate():
-        if thread.name == _IMPORTER:
-            thread.join()
+    if _importer.is_alive():
+        _importer.join()
 
 
 def start_run(session: Session, document: Document, parent: QWidget, fresh: bool = False) -> bool:
