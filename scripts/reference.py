@@ -1,5 +1,6 @@
 """Write docs/operators.md and docs/functions.md from the declarations in the engine."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -25,7 +26,9 @@ MADE_HERE = "<!-- Written by scripts/reference.py. -->"
 
 
 def cell(text: str) -> str:
-    return text.replace("|", "\\|").replace("<", "&lt;").replace("*", "\\*")
+    """Within a code span, only a bar needs escaping."""
+    escapes = {"<": "&lt;", "*": "\\*"}
+    return re.sub(r"`[^`]*`|[<*]", lambda found: escapes.get(found[0], found[0]), text).replace("|", "\\|")
 
 
 def described(shape: Shape) -> str:
@@ -45,9 +48,8 @@ def described(shape: Shape) -> str:
 
 def row(name: str, setting: Setting) -> str:
     default = f" Default `{setting.default}`." if setting.default and not isinstance(setting.shape, Flag) else ""
-    conditions = (
-        f"`{other}` is {' or '.join(str(v).lower() for v in values)}" for other, values in setting.when.items()
-    )
+    spelled = {other: [str(value).lower() or "blank" for value in values] for other, values in setting.when.items()}
+    conditions = (f"`{other}` is {' or '.join(values)}" for other, values in spelled.items())
     when = f" Where {' and '.join(conditions)}." if setting.when else ""
     return f"| `{name}` | {described(setting.shape)} | {cell(setting.help)}{default}{when} |"
 

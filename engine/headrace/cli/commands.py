@@ -30,7 +30,7 @@ lazy from headrace.cli.run import Request, run_app
 lazy from headrace.cli.testing import run_tests
 lazy from headrace.flow.expansion import with_files_moved
 lazy from headrace.flow.feeds import moved_feeds
-lazy from headrace.flow.file import SUFFIX, save_flow
+lazy from headrace.flow.file import SUFFIX, format_flow, save_flow
 lazy from headrace.flow.layout import laid_out
 lazy from headrace.hosts.durable.keeping import Keeping
 lazy from headrace.languages import is_imported
@@ -139,8 +139,9 @@ def try_out(paths: Sequence[Path], junit: Path | None, engine: Engine) -> int:
 @commands.command()
 @APP
 @argument("out", metavar="OUT.flow.yaml", type=PATH)
+@flag("--force", help="Replace a different flow that is there.")
 @FUNCTIONS
-def convert(app: Path, out: Path) -> None:
+def convert(app: Path, out: Path, force: bool) -> None:
     """Write an app as a flow file, laid out for the canvas."""
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise HeadraceError(f"{out}: a flow file's name ends in {SUFFIX}")
@@ -148,6 +149,9 @@ def convert(app: Path, out: Path) -> None:
     if out.exists() and out.samefile(app):
         raise HeadraceError(f"{out}: will not be written, as it is also the app to convert")
     flow = with_files_moved(flow, app.parent, out.parent)
-    save_flow(laid_out(replace(flow, feeds=moved_feeds(flow.feeds, app.parent, out.parent))), out)
+    flow = laid_out(replace(flow, feeds=moved_feeds(flow.feeds, app.parent, out.parent)))
+    if not force and out.is_file() and out.read_bytes() not in (b"", format_flow(flow).encode()):
+        raise HeadraceError(f"{out}: holds a different flow; give --force to replace it")
+    save_flow(flow, out)
     if plan.errors:
         say(f"{out} is written, with {plural(len(plan.errors), 'problem')} to mend before it runs")

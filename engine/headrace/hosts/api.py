@@ -37,7 +37,7 @@ class Notice(UserWarning):
 
 
 def _warn(notice: object) -> None:
-    warnings.warn(str(notice), Notice, stacklevel=2)
+    warnings.warn(str(notice), Notice, skip_file_prefixes=(str(Path(__file__).parents[1]) + os.sep,))
 
 
 def load(path: str | os.PathLike[str], parameters: Mapping[str, object] | None = None) -> Flow:

@@ -8,8 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from headrace.connectors.chunks import NO_TIME as NO_TIME
-from headrace.connectors.chunks import NULL_TIME
+from headrace.connectors.chunks import NO_TIME, NULL_TIME
 from headrace.connectors.rows import BadRow, RowReader, find_name
 from headrace.connectors.vectors import mask
 from headrace.flow.checking import Plan

@@ -92,9 +92,14 @@ class LiveApp:
 
     def subscribe(self, output: str, callback: Callback) -> Callable[[], None]:
         """`callback` gets each row as a dict, with a `sign` if it is a relation's. Call the result to unsubscribe."""
+
+        def unsubscribe() -> None:
+            with self._lock:
+                self._subscribers.remove(output, callback)
+
         with self._lock:
             self._subscribers.add(output, callback)
-        return lambda: self._subscribers.remove(output, callback)
+        return unsubscribe
 
     def send(self, stream: str, row: Any, sign: str | int | None = None, *, at: Moment | None = None) -> None:
         """A row is a mapping, a list or a record. `at` first moves a virtual clock."""

@@ -57,6 +57,7 @@ class Player:
         self._strict = any(track.strict for track in tracks)
         self._bookmarks: Bookmarks | None = None
         self._size = _FIRST_SIZE
+        self._overhead = 0.0  # seconds that even one entry takes, as where each batch waits for a slow disk
         self._paced: Pace | None = None  # the pace that the next three were reckoned for
         self._reckoned = self._credit = 0.0  # when, and how many rows were then due
         self._reached: int | None = None  # the tracks' own time
@@ -123,7 +124,9 @@ class Player:
         return cursors
 
     def _fit_size(self, played: int, took: float, seconds: float) -> None:
-        if took > seconds:
+        if self._size == 1:
+            self._overhead = min(took, self._overhead or took)
+        if took > (seconds := max(seconds, 4 * self._overhead)):
             self._size = max(1, int(played * seconds / took * 0.8))
         elif played == self._size and took < seconds / 2:
             self._size = min(_LARGEST_SIZE, 2 * played)

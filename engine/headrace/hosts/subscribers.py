@@ -53,9 +53,9 @@ class Subscribers:
         self._audiences[output].callbacks += (callback,)
 
     def remove(self, output: str, callback: Callback) -> None:
-        callbacks = list(self._audiences[output].callbacks)
-        callbacks.remove(callback)
-        self._audiences[output].callbacks = tuple(callbacks)
+        if callback in (callbacks := list(self._audiences[output].callbacks)):
+            callbacks.remove(callback)
+            self._audiences[output].callbacks = tuple(callbacks)
 
     def collect(self, outputs: Sequence[Emitted]) -> None:
         """The rows of several outputs need their stamps."""

@@ -77,6 +77,11 @@ class Application:
         self._over = True
         self.tiers.close()
 
+    def discard(self) -> None:
+        """Close it and free its state, for a caller that goes on referring to it."""
+        self.close()
+        self.tiers.discard()
+
     def interrupt(self) -> None:
         """Make the call that is running, and every later one, raise `Stopped`."""
         self._interrupted = True

@@ -1,5 +1,6 @@
 """The compiler's process: a flow from its parent on standard input, its sealed machine code on standard output."""
 
+import os
 import pickle
 import sys
 import traceback
@@ -16,7 +17,8 @@ def main() -> None:
     sys.setrecursionlimit(1_000_000)  # translation follows every call on a tuple's way
     program.bounds_check = "checked" in sys.argv
     object_code = compile_program(program)
-    sys.stdout.buffer.write(sealed(program_digest(program), object_code))
+    with os.fdopen(sys.stdout.fileno(), "wb") as output:  # closing it tells of a full disk
+        output.write(sealed(program_digest(program), object_code))
 
 
 if __name__ == "__main__":

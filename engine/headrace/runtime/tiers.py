@@ -88,6 +88,14 @@ class Tiers:
         if self._compilation:
             self._compilation.cancel()
 
+    def discard(self) -> None:
+        """Free the state, and any machine code with its pool of strings."""
+        self.close()
+        if self.current == "native":
+            self.machine = PythonMachine(self._program, self.machine.listener)
+            self._connect(self.machine)
+        restore_snapshot(self._program, self.machine, {})
+
     def _move(self, object_code: bytes) -> None:
         native = NativeMachine(self._program, self.machine.listener, object_code)
         restore_snapshot(self._program, native, take_snapshot(self._program, self.machine))

@@ -270,4 +270,4 @@ def _release(closed: Driver, history: History | None) -> None:
     """The window goes on referring to an application that is over, so its state has to be emptied to be freed."""
     if history:
         history.close()
-    closed.app.restore({})
+    closed.app.discard()

@@ -146,6 +146,15 @@ def test_convert_lays_out_and_keeps_the_feeds_working(tmp_path):
     assert headrace("run", out).out == "v\n1\n"
 
 
+def test_convert_replaces_another_flow_only_by_force(tmp_path):
+    flow, other = echo_flow(tmp_path, "v: int"), counting_flow(tmp_path)
+    before, refused = other.read_bytes(), headrace("convert", flow, other)
+    assert (refused.status, other.read_bytes()) == (2, before)
+    assert "give --force" in refused.err
+    assert [headrace("convert", flow, other, *options).status for options in (["--force"], [])] == [0, 0]
+    assert list(load_flow(other).nodes) == ["In", "Out"]
+
+
 def launch(*arguments, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen([*COMMAND, "run", *map(str, arguments), "--engine", "python"], text=True, **pipes | options)

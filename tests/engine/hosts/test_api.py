@@ -240,3 +240,19 @@ def test_a_column_of_nanoseconds_is_rounded_half_to_even(tmp_path, remainders):
     times = pa.array([1000 * each + rest for each, rest in zip(wholes, remainders, strict=True)], pa.timestamp("ns"))
     out = headrace.run(echo_flow(tmp_path, "t: timestamp"), {"In": {"t": times}})["Out"]["t"]
     assert out.cast(pa.int64()).to_pylist() == [round(Fraction(each.value, 1000)) for each in times]
+
+
+def test_a_notice_points_at_the_caller_s_line(tmp_path):
+    with pytest.warns(headrace.Notice, match="needs a clock") as notices:
+        headrace.run(counting_flow(tmp_path), {"In": [[0, 1]]})
+    assert {each.filename for each in notices} == {__file__}
+
+
+def test_unsubscribing_twice_is_harmless(tmp_path):
+    rows = []
+    with headrace.start(echo_flow(tmp_path, "v: int")) as app:
+        unsubscribe = app.subscribe("Out", rows.append)
+        for value in (1, 2):
+            app.send("In", [value])
+            unsubscribe()
+    assert rows == [{"v": 1}]

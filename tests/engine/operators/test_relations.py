@@ -1,5 +1,7 @@
 """What only a drawn flow can ask of the operators on relations. Random CQL covers the rest."""
 
+from collections import Counter, defaultdict
+import random
 import pytest
 
 from headrace.flow.checking import check_flow
@@ -115,3 +117,27 @@ def test_state_that_can_only_grow_is_flagged(node, grows):
 def test_the_wrong_kind_of_wire_is_refused(node, cause):
     (problem,) = problems_of(f"{STREAM}{RELATIONS}Op: {{type: {node}}}")
     assert cause in problem
+
+
+@both_tiers
+def test_a_reset_mark_empties_the_groups_of_its_own_partition_alone(engine):
+    run = Run(
+        """
+        In: {type: input, schema: {p: long, g: long}}
+        Batch: {type: batch_window, from: In, by: rows, size: 3, partition_by: [p]}
+        Empty: {type: table, schema: {k: long}, primary_key: [k]}
+        Read: {type: query, from: Batch, table: Empty, operation: read}
+        Count:
+          {type: relation_aggregate, from: Read, partition_by: [p], group_by: {g: g}, emits: inserted,
+           fields: {p: p, n: count()}}
+        Out: {type: output, from: Count}
+        """,
+        engine,
+    )
+    chance, batches, expected = random.Random(0), defaultdict(list), []
+    for _ in range(2000):
+        run.send((p := chance.randrange(30), g := chance.randrange(3)))
+        batches[p].append(g)
+        if len(batches[p]) == 3:
+            expected += [(group, p, count) for group, count in Counter(batches.pop(p)).items()]
+    assert run.out == expected

@@ -14,7 +14,7 @@ from headrace.values.types import INT_MAX, INT_MIN, LONG_MAX, LONG_MIN
 
 maths, casts = Library("Maths"), Library("Conversions")
 _BEYOND_LONG = 2.0**63
-_DECIMAL = re.compile(r"([+-]?(?:NaN|Infinity))|([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fFdD]?")
+_DECIMAL = re.compile(r"([+-]?(?:NaN|Infinity))|([+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fFdD]?")
 
 
 def wrap_int(x: int) -> int:

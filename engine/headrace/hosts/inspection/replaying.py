@@ -1,8 +1,8 @@
 """Plays a recording again, through copies of its flow that reach no table, file or broker."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -46,16 +46,21 @@ class _Copy:
         self._compilation: Compilation | None = None
         self._may_compile = not self.app.program.python_only
 
-    def compile(self, *, wait: bool) -> None:
-        if self._may_compile:
+    def compile(self, pause: Callable[[], None], *, wait: bool) -> None:
+        if not self._may_compile:
+            return
+        try:
+            self._compilation = self._compilation or Compilation(self.app.plan.flow, self.app.program)
+            while wait and not self._compilation.done:
+                pause()
+                time.sleep(0.01)
+            if self._compilation.done:
+                self._may_compile = False
+                self._compilation.result()
+                self.restore(None)
+                self.app.tiers.go_native()
+        except CompilerFailed:  # the Python tier gives the same answers
             self._may_compile = False
-            with suppress(CompilerFailed):  # the Python tier gives the same answers
-                self._compilation = self._compilation or Compilation(self.app.plan.flow, self.app.program)
-                self._may_compile = not (wait or self._compilation.done)
-                if not self._may_compile:
-                    self._compilation.result()
-                    self.restore(None)
-                    self.app.tiers.go_native()
 
     def restore(self, snapshot: Snapshot | None) -> None:
         self.app.restore(self._fresh if snapshot is None else snapshot)
@@ -94,8 +99,8 @@ class Replayer:
     def prepare(self, recording: Recording, *, wait: bool = False) -> None:
         """Have a long recording's kernels compiled ahead of need."""
         if recording.entries - recording.forgotten >= WORTH_COMPILING:
-            self._traced.compile(wait=wait)
-            self._plain.compile(wait=wait)
+            self._traced.compile(self.pause, wait=wait)
+            self._plain.compile(self.pause, wait=wait)
 
     def moment(
         self,
@@ -109,7 +114,7 @@ class Replayer:
         copy, end = self._plain, recording.entries if until is None else until
         start = recording.checkpoint(end if since is None else since)
         if end - start.after >= WORTH_COMPILING:
-            copy.compile(wait=end - start.after >= 4 * _WORTH_WAITING)
+            copy.compile(self.pause, wait=end - start.after >= 4 * _WORTH_WAITING)
         copy.restore(start.before and start.before())
         copy.on_output, copy.on_reject = on_output, on_reject
         self._play(copy.app, recording.moves(start.after, until))

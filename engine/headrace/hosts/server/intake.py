@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -81,7 +81,8 @@ class Intake:
         return self._line_by_line(lines)
 
     def _in_bulk(self, lines: Lines) -> Iterator[Batch]:
-        target, source = self._targets[lines.stream], Source()
+        target = self._targets[lines.stream]
+        source: Source
         if lines.json:
             source, skipped = JsonLines(HeldBytes(b"", lines.data), target), 0
         else:
@@ -94,7 +95,7 @@ class Intake:
     def _line_by_line(self, lines: Lines) -> Iterator[Batch]:
         read: Any = self._json if lines.json else self._csv
         numbered: Iterator[Any] = numbered_lines(lines.data, lines.first) if lines.json else _numbered_records(lines)
-        while some := list(islice(numbered, _LINES_AT_ONCE)):
+        for some in batched(numbered, _LINES_AT_ONCE, strict=False):
             entries: list[Entry | str] = []
             for _, line in some:
                 try:

@@ -38,7 +38,7 @@ class Aggregate(Operator):
         tab="Dimensions",
     )
     late_port: bool = setting(
-        "Port for late tuples", "Send them to a second port, rather than to the error stream.", FLAG, tab="Dimensions"
+        "Port for late tuples", "Late tuples go to a second port, not the error stream.", FLAG, tab="Dimensions"
     )
     all_input_fields: bool = setting(
         "Output all input fields", "Also emit the fields of each window's last tuple.", FLAG, tab="Aggregate Functions"

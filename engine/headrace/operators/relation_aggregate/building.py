@@ -53,7 +53,7 @@ class CheckedGroups:
         def receive(code: Code, _: int, row: Row) -> None:
             partition = [each.write(code, row.fields) for each in self.partition]
             if site.hears_resets:
-                code.store(f"{state}.partition", partition)
+                code.store(f"{state}.filled.probe", partition)
                 code.line(f"if not {row.sign}: {state}.reset(); return")
             keys = {name: each.write(code, row.fields) for name, each in self.keys.items()}
             code.store(f"{state}.groups.probe", [*partition, *keys.values()])

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 
+from headrace.kernel.row_store import Chain
 from headrace.kernel.site import Emitter
-from headrace.kernel.state import Record, Rows, Struct, reserve
-from headrace.kernel.tables import Keyed, KeyedRow, Touched
+from headrace.kernel.state import Record, Struct
+from headrace.kernel.tables import Keyed, KeyedRow, Touched, link, unlink
 
 
 class Reported(KeyedRow):
-    def __init__(self, key: Record, partition: Record, result: Record) -> None:
+    def __init__(self, key: Record, result: Record) -> None:
         super().__init__(key)
-        self.partition = partition
         self.members = 0  # below zero where more rows have left than entered
         self.result = result
         self.sign = 0
         self.time = 0
-        self.listed = False
+        self.chain = self.previous = self.next = 0  # among the groups of its partition that are `filled`
 
 
 class Reports(Struct):
@@ -27,12 +27,10 @@ class Reports(Struct):
     emit: Emitter
 
     def __init__(self, key: type[Record], partition: type[Record], result: type[Record]) -> None:
-        self.groups = Keyed(lambda: Reported(key(), partition(), result()))
-        self.partition = partition()
+        self.groups = Keyed(lambda: Reported(key(), result()))
         self.offered = Touched()
         self.emptied = Touched()
-        self.filled = Rows(int)  # the groups that a reset mark may have to clear
-        self.filled_count = 0
+        self.filled = Keyed(lambda: Chain(partition()))  # the groups that a reset mark has to clear
         self.lasting = False  # whether a function remembers rows that have left, so that no group can go
         self.arrivals = 0
 
@@ -55,29 +53,30 @@ class Reports(Struct):
         self.offered.add(index)
 
     def enlist(self, index: int) -> None:
+        """In the partition `filled.probe`."""
         group = self.groups.rows[index]
-        group.partition.copy(self.partition)
-        if not group.listed:
-            group.listed = True
-            reserve(self.filled, self.filled_count + 1)
-            self.filled[self.filled_count] = index
-            self.filled_count += 1
+        if not group.chain:
+            group.chain = self.filled.find() or self.filled.add()
+            link(self.groups.rows, self.filled.rows[group.chain], self.filled.rows[group.chain].last, index, 0)
+
+    def unlist(self, group: Reported) -> None:
+        if group.chain:
+            unlink(self.groups.rows, self.filled.rows[group.chain], group)
+            if not self.filled.rows[group.chain].first:
+                self.filled.remove(group.chain)
+            group.chain = 0
 
     def reset(self) -> None:
-        """Empty the groups of `partition`."""
-        count, self.filled_count = self.filled_count, 0
-        for number in range(count):
-            index = self.filled[number]
+        """Empty the groups of the partition `filled.probe`."""
+        chain = self.filled.find()
+        index = self.filled.rows[chain].first if chain else 0
+        while index:
             group = self.groups.rows[index]
-            if group.live and not group.partition.equals(self.partition):
-                self.filled[self.filled_count] = index
-                self.filled_count += 1
-                continue
-            group.listed = False
-            if group.live:
-                group.members = 0
-                self.clear(index)
-                self.emptied.add(index)
+            self.unlist(group)
+            group.members = 0
+            self.clear(index)
+            self.emptied.add(index)
+            index = group.next
 
     def end_step(self) -> None:
         for number in range(self.offered.count):
@@ -88,5 +87,6 @@ class Reports(Struct):
             index = self.emptied.rows[number]
             if not self.groups.rows[index].members and not self.lasting:
                 self.clear(index)
+                self.unlist(self.groups.rows[index])
                 self.groups.remove(index)
         self.emptied.clear()
