@@ -225,7 +225,7 @@ def parse_expression(text: str) -> Tree:
     if not text.strip():
         raise refuse("an expression is needed here")
     if len(text) > MAX_LENGTH:
-        raise refuse(f"an expression may have at most {MAX_LENGTH:,} characters")
+        raise refuse(f"an expression may have at most {MAX_LENGTH:,} characters", span=(MAX_LENGTH, len(text)))
     tree: Tree = parse_with(_parser(), text, "expression", _INSTEAD)
     return tree
 

@@ -11,7 +11,7 @@ from headrace.flow.graph import Flow, FlowSettings, Node, NodeSettings, Note, Po
 from headrace.operators import operator_of, palette
 from headrace.operators.settings import TEXT, Count, Group, ListOf, as_mapping, settings_of
 from headrace.values.files import read_document, write_document
-from headrace.values.problems import FlowError, Problem, plural, refuse, unknown, within
+from headrace.values.problems import FlowError, Problem, plural, refuse, shorten, unknown, within
 from headrace.values.types import check_name
 from headrace.values.yaml_text import Inline, Parsed, format_yaml, parse_yaml
 
@@ -32,7 +32,9 @@ def save_flow(flow: Flow, path: Path) -> None:
 def parse_flow(text: str, file: str = "") -> Flow:
     """Refuses what is malformed. What is merely unfinished or wrong is for the checker to report."""
     flow, parsed = _parse(text, file, _read_flow)
-    return replace(flow, file=file, lines={name: parsed.line_of(("nodes", name)) for name in flow.nodes})
+    lines = {name: parsed.place_of(("nodes", name))[0] for name in flow.nodes}
+    lines |= {f".{name}": parsed.place_of((name,))[0] for name in _FLOW_SETTINGS if name in parsed.data}
+    return replace(flow, file=file, lines=lines)
 
 
 def feeds_path(app: Path) -> Path:
@@ -60,7 +62,8 @@ def _parse[T](text: str, file: str, read: Callable[[Any], T]) -> tuple[T, Parsed
 
 
 def _placed(problem: Problem, parsed: Parsed) -> Problem:
-    problem = replace(problem, line=parsed.line_of(problem.setting))
+    line, column = parsed.place_of(problem.setting)
+    problem = replace(problem, line=line, column=column)
     match problem.setting:
         case ("nodes", str(node), *setting):
             return replace(problem, node=node, setting=tuple(setting))
@@ -145,9 +148,9 @@ def _read_node(data: dict[str, Any]) -> Node:
 def _read_source(text: str) -> Source | None:
     if text in ("", "~"):
         return None
-    if not (found := re.fullmatch(r"\s*([^:]+?)\s*(?::\s*([1-9][0-9]{0,5}))?\s*", text)):
-        raise refuse(f"`{text}` is not a node or `Node:port`; ports count from 1")
-    return Source(found[1], int(found[2] or 1))
+    if not (found := re.fullmatch(r"([^:]+)(?::\s*([1-9][0-9]{0,5}))?", text.strip())):
+        raise refuse(f"`{shorten(text)}` is not a node or `Node:port`; ports count from 1")
+    return Source(found[1].rstrip(), int(found[2] or 1))
 
 
 def _read_pair(key: str, data: Any) -> Position:

@@ -12,6 +12,7 @@ from headrace.values.types import spell_field
 MAX_SETTING_LENGTH = 100_000
 MAX_SCHEMA_DEPTH = 5
 _PARAMETER = re.compile(r"\$(\$?)\{([^{}]*)\}")
+_TYPE_NAME = re.compile(r'"(?:[^"\\]|\\.)*"?|\b\w++(?=\s*+(?:[,)]|$))')  # or a field's name in quotes, to pass it over
 
 
 def substituted(text: str, parameters: Mapping[str, str]) -> str:
@@ -63,7 +64,7 @@ def spelled_out(
 
     fields: dict[str, str] = {}
     for name, type_ in schema.items():
-        added = fields_of(type_) if name == EVERY_FIELD else {name: re.sub(r"\w+\b(?!\s*[:(])", as_tuple, type_)}
+        added = fields_of(type_) if name == EVERY_FIELD else {name: _TYPE_NAME.sub(as_tuple, type_)}
         if twice := added.keys() & fields.keys():
             raise refuse(f"the field `{min(twice)}` is there twice")
         fields |= added

@@ -84,7 +84,7 @@ class Flow(FlowSettings):
     feeds: Mapping[str, Feed] = field(default_factory=dict)  # by input
     file: str = field(default="", compare=False)  # where it came from, for messages
     home: str = field(default="", compare=False)  # where it is kept, if it has been edited since it had a `file`
-    lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # and each node's line there
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False)  # there, by node or by `.setting`
     columns: Mapping[str, int] = field(default_factory=dict, compare=False)  # if it was translated from a query
 
     def with_node(self, name: str, node: Node) -> Flow:

@@ -93,6 +93,7 @@ class Plan:
             problems = tuple(
                 Problem(f"within it, {replace(p, node=inner, warning=False)}", warning=p.warning) for p in problems
             )
-        place = {"node": name, "file": self.flow.file, "line": self.flow.lines.get(name, 0)}
-        place["column"] = self.flow.columns.get(name, 0)
-        self.problems += [replace(problem, **place) for problem in problems]  # type: ignore[arg-type]
+        for problem in problems:
+            part = name or f".{next(iter(problem.setting), '')}"
+            line, column = self.flow.lines.get(part, 0), self.flow.columns.get(part, 0)
+            self.problems.append(replace(problem, node=name, file=self.flow.file, line=line, column=column))

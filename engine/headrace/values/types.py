@@ -159,7 +159,7 @@ def parse_type(text: str, depth: int = 0) -> Type:
 
 def _between_commas(text: str) -> Iterable[str]:
     start = depth = 0
-    for found in re.finditer(rf"{_QUOTED_NAME}|[(),]", text):
+    for found in re.finditer(rf"{_QUOTED_NAME}?|[(),]", text):  # a quote left open is passed over only once
         depth += (found[0] == "(") - (found[0] == ")")
         if found[0] == "," and not depth:
             yield text[start : found.start()]

@@ -82,16 +82,20 @@ def test_a_half_finished_flow_saves_and_opens():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format: 1", "format: 2", "line 1: format: format 2 is newer than this Headrace"),
-        ("format: 1", "", "this is not a flow"),
+        ("format: 1", "format: 2", "line 1, column 1: format: format 2 is newer than this Headrace"),
+        ("format: 1", "", "line 2, column 1: this is not a flow"),
+        ("mean > 100", "é\0", "line 22, column 10: broken YAML: the character '\\x00' is not allowed"),
+        ("mean > 100", "\ud800", "line 22, column 9: broken YAML"),
+        ("mean > 100", "!%ed%a0%80 x", "line 22, column "),
+        ("from: Busy:2", "from: a" + " " * 100_000 + ":b", "is not a node or `Node:port`"),
         (
             "advance: 60",
             "advnace: 60",
-            "line 13: PerMinute, dimensions.TimeDim.advnace: no setting `advnace`; did you mean `advance`?",
+            "line 13, column 43: PerMinute, dimensions.TimeDim.advnace: no setting `advnace`; did you mean `advance`?",
         ),
         ("layout:", "layuot:", "no setting `layuot`; did you mean `layout`?"),
         ("type: filter", "type: fliter", "Busy, type: no type of node `fliter`; did you mean `filter`?"),
-        ("from: PerMinute", "from: PerMinut", "line 20: Busy, from: a wire to nowhere: no node `PerMinut`"),
+        ("from: PerMinute", "from: PerMinut", "line 20, column 5: Busy, from: a wire to nowhere: no node `PerMinut`"),
         ("from: Busy:2", "from: [Busy, Busy]", "Output takes 1 input, not 2"),
         ("  Busy:", "  PerMinute:", "line 18, column 3: duplicate key `PerMinute` in nodes, first on line 9"),
         ("unmatched: true", "unmatched: perhaps", "Busy, unmatched: expected true or false"),
@@ -103,7 +107,7 @@ def test_a_half_finished_flow_saves_and_opens():
         ("[0, 0]", "[" * 100_000, "nest"),
         ("[0, 0]", "&a [*a]", "counting aliases"),
     ],
-    ids=lambda text: text[:20],
+    ids=lambda text: ascii(text[:20]),
 )
 def test_a_malformed_file_names_the_file_the_place_and_the_cause(old, new, message):
     with pytest.raises(FlowError) as caught:
@@ -126,10 +130,26 @@ def test_any_damage_gives_a_plan_or_a_problem():
             at = chance.randrange(len(text))
             text = text[:at] + chance.choice([*"[]{}:,-#&*!|'\"\n\t 0~\0", ""]) + text[at + chance.choice([0, 1, 8]) :]
         try:
-            outcomes.add("problems" if check_flow(parse_flow(text)).problems else "sound")
-        except FlowError:
-            outcomes.add("refused")
+            flow = parse_flow(text)
+        except FlowError as error:
+            outcome, placed = "refused", [problem.line and problem.column for problem in error.problems]
+        else:
+            placed = [problem.line for problem in check_flow(flow).problems]
+            outcome = "problems" if placed else "sound"
+        assert all(placed), text
+        outcomes.add(outcome)
     assert outcomes == {"sound", "problems", "refused"}
+
+
+def test_a_problem_with_the_flows_own_settings_has_its_line():
+    plan = check_flow(parse_flow("format: 1\ntick: soon\nconstants: {a: b}"))
+    assert [(problem.setting[0], problem.line) for problem in plan.problems] == [("tick", 2), ("constants", 3)]
+
+
+def test_a_named_schema_in_a_fields_name_stays_a_name():
+    nodes = """In: {type: input, schema: {t: 'tuple(Trade id: int, "(Trade)": Trade)'}}"""
+    plan = check_flow(flow_of(nodes, "schemas: {Trade: {x: int}}")).runnable()
+    assert str(plan.wire(Source("In")).schema["t"]) == 'tuple(Trade id: int, "(Trade)": tuple(x: int))'
 
 
 def test_a_failed_save_leaves_nothing_behind(tmp_path):
