@@ -11,7 +11,7 @@ import struct
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,9 @@ def _read_bool(value: Any, type_: Type, unit: str) -> bool | None:
 def _read_integer(value: Any, type_: Type, unit: str) -> int | None:
     if not _is_number(value):
         return None
-    number = int(value) if isinstance(value, Integral) else Decimal(value)
+    if isinstance(value, Rational) and value.denominator != 1:
+        return None
+    number = int(value.numerator) if isinstance(value, Rational) else Decimal(value)
     if isinstance(number, Decimal) and not (number.is_finite() and number == number.to_integral_value()):
         return None
     low, high = (INT_MIN, INT_MAX) if type_.kind == Kind.INT else (LONG_MIN, LONG_MAX)
@@ -122,7 +124,7 @@ def _read_interval(value: Any, type_: Type, unit: str) -> int | None:
 def _parsed(value: Any) -> Any:
     try:
         return json.loads(value, parse_float=Decimal) if isinstance(value, str) else value
-    except ValueError, RecursionError:
+    except ValueError, ArithmeticError, RecursionError:
         return None
 
 

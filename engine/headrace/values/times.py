@@ -16,7 +16,7 @@ EARLIEST = (datetime.min.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
 LATEST = (datetime.max.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
 LONGEST = LATEST - EARLIEST
 
-NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
 EPOCH_UNITS = {"s": Decimal(SECOND), "ms": Decimal(1000), "us": Decimal(1), "ns": Decimal("0.001")}
 _UNITS = {
     spelling: length
@@ -32,7 +32,7 @@ _UNITS = {
     for spelling in spellings.split()
 }
 _AMOUNT_PART = re.compile(rf"\s*({NUMBER.pattern})\s*([^\W\d]+)\s*")
-_FRACTION = re.compile(r"(?<=\d\d)[.,](\d+)")
+_FRACTION = re.compile(r"(?:(?<=:\d\d:\d\d)|(?<=\D\d{6}))[.,](\d++)(?![.,])")  # of a second, not of an hour
 
 
 def nearest(microseconds: Decimal) -> int:
@@ -110,7 +110,7 @@ def format_seconds(microseconds: int) -> str:
 
 def describe_time(moment: int) -> str:
     """A time within a year of the epoch was most likely given as seconds."""
-    return f"{format_seconds(moment)} s" if abs(moment) < 365 * _UNITS["d"] else format_timestamp(moment)
+    return f"{format_seconds(moment)} s" if abs(moment) < 365 * DAY else format_timestamp(moment)
 
 
 def describe_interval(microseconds: int) -> str:

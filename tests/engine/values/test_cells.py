@@ -1,5 +1,6 @@
 import math
 from datetime import datetime, timedelta, timezone
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from headrace.values.types import parse_type
     [
         ("int", " 42 ", 42),
         ("int", 3.0, 3),
+        ("int", Fraction(4, 2), 2),
+        ("timestamp", "19700101T000001,5", 1_500_000),
         ("long", "9007199254740993", 2**53 + 1),
         ("long", np.int32(5), 5),
         ("double", "-Infinity", -math.inf),
@@ -46,7 +49,14 @@ def test_values_are_read_and_written_back(type_, given, raw):
         ("string(3)", "four", "4 characters, too many for string"),
         ("timestamp", 1700000000000, "milliseconds"),
         ("timestamp", "yesterday", "is not a timestamp"),
+        ("timestamp", "2026-03-04 09.30", "is not a timestamp"),
+        ("timestamp", "2026-03-04 09:30.5", "is not a timestamp"),
+        ("timestamp", "2026-03-04.5", "is not a timestamp"),
+        ("timestamp", "2026-03-04T09:30:00+05.30", "is not a timestamp"),
         ("bool", "2", "is not a bool"),
+        ("int", Fraction(1, 2), "is not an int"),
+        ("list(double)", "[1e99999999999999999999]", "is not a list"),
+        pytest.param("double", "1" * 1_000_000 + "x", "is not a double", id="many digits"),
     ],
 )
 def test_nothing_is_lost_in_silence(type_, given, cause):
