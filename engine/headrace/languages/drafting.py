@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from headrace.flow.checking import Plan, check_node
@@ -19,13 +20,15 @@ def as_name(text: str) -> str:
     return re.sub(r"\W+|^(?=\d)|^$", "_", text)
 
 
+def numbered(stem: str) -> Iterator[str]:
+    """`Rows`, `Rows2`, `Rows3` and so on."""
+    yield stem
+    yield from (f"{stem}{'_' if stem[-1].isdigit() else ''}{number}" for number in count(2))
+
+
 def unused(stem: str, taken: Container[str]) -> str:
     """The stem, or else the stem with the first number that makes a name not in `taken`."""
-    name, number = stem, 1
-    while name in taken:
-        number += 1
-        name = f"{stem}{'_' if stem[-1].isdigit() else ''}{number}"
-    return name
+    return next(name for name in numbered(stem) if name not in taken)
 
 
 class SourceText:

@@ -191,6 +191,8 @@ class Trees(Transformer[Token, Any]):
             raise fault("only COUNT, SUM, AVG, MIN and MAX take DISTINCT", _at(distinct))
         if function == "if":
             raise fault("no function `if`; write CASE WHEN … THEN … ELSE … END", _at(name))
+        if function in ("between", "in", "or"):
+            raise fault(f"{function.upper()} needs a value before it", _at(name))
         arguments = () if starred else arguments or ()
         if function == "substr" and len(arguments) > 1:  # SQL counts from 1, and a flow from 0
             text, start, *length = arguments

@@ -83,10 +83,12 @@ COMMENT.3: /--[^\n]*|\/\*.*?\*\//s
 def _keyword(terminal: str) -> str:
     word = terminal.lstrip("_").lower()
     after = r"(?=\s*\()" if word in _BEFORE_A_BRACKET else r"\b(?!\.[^\d])"
-    return f"{terminal}.2: /{word}{after}/i"
+    return f"{terminal}.2: /(?ai:{word}){after}/"  # or else a dotless i would match too
 
 
 _KEYWORD_TERMINALS = sorted(
     {name for name in re.findall(r"\b_?[A-Z]+\b", _RULES) if name.lstrip("_").lower() in KEYWORDS}
 )
-GRAMMAR = "\n".join([_RULES, rf"NAME: /(?!(?i:{'|'.join(RESERVED)})\b)[^\W\d]\w*/", *map(_keyword, _KEYWORD_TERMINALS)])
+GRAMMAR = "\n".join(
+    [_RULES, rf"NAME: /(?!(?ai:{'|'.join(RESERVED)})\b)[^\W\d]\w*/", *map(_keyword, _KEYWORD_TERMINALS)]
+)

@@ -12,7 +12,7 @@ from headrace.values.problems import FlowError, Problem, shorten
 
 _SECONDS = {"table": "source", "vquery": "vtable", "query": "dest"}
 _LINE = re.compile(r"^(?!#)[^\S\n]*(\S[^\n]*)", re.MULTILINE)
-_COMMAND = re.compile(r"(\w+)\s*:\s*(.*\S)")
+_COMMAND = re.compile(r"(\w+)\s*:\s*+(.*\S)")
 
 
 def is_script(text: str) -> bool:

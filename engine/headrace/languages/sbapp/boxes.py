@@ -63,5 +63,5 @@ class Box:
             self.remark("the group's fields now come out too")
         return {name or text: wording.expression(text) for name, text in zip(names, texts, strict=False)}
 
-    def saying(self, **names: str) -> Wording:
+    def saying(self, names: Mapping[str, str]) -> Wording:
         return replace(self.wording, names=names)

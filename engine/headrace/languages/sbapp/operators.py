@@ -97,7 +97,7 @@ def _metronome(box: Box) -> Translated:
 
 def _sequence(box: Box) -> Translated:
     field = box.text("output-field") or "id"
-    wording = box.saying(**{box.text("sequence-id"): quote_name(field)})
+    wording = box.saying({box.text("sequence-id"): quote_name(field)})
     update = wording.expression(box.element.param("update-expression"))
     operator = Sequence(field=field, update="" if update == f"{field} + 1" else update)
     return operator, box.given and (*box.given, field)

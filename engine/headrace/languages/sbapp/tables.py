@@ -156,7 +156,7 @@ def _keys(box: Box, wording: Wording) -> list[tuple[str, str, str]]:
 def _where(box: Box, wording: Wording) -> str:
     # A key is compared with something of the input's, even where that input's fields are not known.
     names = wording.names if box.given else dict.fromkeys(box.element.numbered("key-field"))
-    of_input = box.saying(**{name: f"input.{name}" for name in names if name in (box.given or names)})
+    of_input = box.saying({name: f"input.{name}" for name in names if name in (box.given or names)})
     kind, text, keys = box.element.word("where"), box.element.param("where-expression"), _keys(box, of_input)
     if kind == "expression":
         return replace(wording, names={k: v.replace("new.", "current.") for k, v in wording.names.items()}).expression(

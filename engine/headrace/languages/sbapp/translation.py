@@ -50,7 +50,8 @@ def translate(text: str, file: str) -> Translation:
     try:
         flow = _flow(conversion, text, file)
     except FlowError as error:
-        return Translation(Flow(file=file), tuple(replace(each, line=each.line or 1) for each in error.problems))
+        problems = (each if each.line else replace(each, line=1, column=1) for each in error.problems)
+        return Translation(Flow(file=file), tuple(problems))
     remarks = (*(each for app in conversion.project.files.values() for each in app.remarks), *conversion.remarks)
     lines = (f"• {each.node}: {each.message}" if each.node else f"• {each.message}" for each in remarks)
     return Translation(with_heading(flow, "\n".join(["Changed on import:", *lines])) if remarks else flow, remarks)

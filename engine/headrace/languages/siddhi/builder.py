@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from headrace.expressions.syntax import quote_name
 from headrace.flow.graph import Source
-from headrace.languages.drafting import as_name, unused
+from headrace.languages.drafting import as_name, numbered
 from headrace.languages.siddhi.terms import Names, Term, fields_of, names_of
 from headrace.languages.siddhi.tree import Definition, Events, Expression, Word
 from headrace.languages.siddhi.types import type_name
@@ -73,6 +73,7 @@ class Builder:
         self.tables: dict[str, Definition] = {}
         self.partitioned: Mapping[str, Stream] | None = None  # inside a partition, the streams that it has keys for
         self.words = set(re.findall(r"\w+", text))
+        self._untried: dict[str, Iterator[str]] = {}  # by stem
         self.key = self.fresh_name("partition_key")
         self.label = ""  # of the query in hand
         self.turn = 0
@@ -86,7 +87,8 @@ class Builder:
 
     def fresh_name(self, stem: str) -> str:
         """For a field or a node: one that is nowhere in the text, and has not been given before."""
-        self.words.add(name := unused(stem, self.words))
+        untried = self._untried.setdefault(stem, numbered(stem))
+        self.words.add(name := next(name for name in untried if name not in self.words))
         return name
 
     def add(self, role: str, operator: Operator, *sources: Source, at: Span, table: str = "") -> Source:

@@ -47,13 +47,17 @@ def _log_message(call: Call) -> str:
 
 
 def filtered(builder: Builder, pipe: Pipe, tests: Sequence[Expression]) -> Pipe:
+    start = 0
     for place, test in enumerate(tests):
         if isinstance(test, Call) and test.name == LOG:
             if pipe.relation:
                 raise refuse("`#log` is not supported on a named window", span=test.at)
-            pipe = filtered(builder, pipe, tests[:place])
+            pipe, start = _passing_all(builder, pipe, tests[start:place]), place + 1
             builder.add("Log", Log(prefix=_log_message(test)), pipe.source, at=test.at)
-            return filtered(builder, pipe, tests[place + 1 :])
+    return _passing_all(builder, pipe, tests[start:])
+
+
+def _passing_all(builder: Builder, pipe: Pipe, tests: Sequence[Expression]) -> Pipe:
     if not tests:
         return pipe
     pipe = tables.with_lookups(builder, pipe, tests)

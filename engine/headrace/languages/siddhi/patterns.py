@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from headrace.expressions.syntax import quote_name
-from headrace.languages.drafting import unused
+from headrace.languages.drafting import numbered
 from headrace.languages.siddhi.builder import Builder, Pipe, amount
 from headrace.languages.siddhi.expressions import condition
 from headrace.languages.siddhi.tables import with_lookups
@@ -64,12 +64,14 @@ class _Steps:
         self._pipes: dict[str, Pipe] = {}
         self._presence: dict[str, str] = {}  # of a stream: a field that is never null, for `e1 is null`
         self.labels: list[str] = []
-        for number, step in enumerate(steps):
-            if step.alias and any(other.alias == step.alias for other in steps[:number]):
+        first = {step.alias: step for step in reversed(steps)}
+        spare = (label for label in numbered("step") if label not in first)
+        for step in steps:
+            if step.alias and first[step.alias] is not step:
                 raise refuse(f"two steps are called `{step.alias}`", span=step.at)
             # With no `_` in any label, none can be taken for a place within another step.
             plain = step.alias.isalnum() and step.alias.isidentifier() and step.alias.lower() not in _RESERVED
-            self.labels.append(step.alias if plain else unused("step", [*self.labels, *(s.alias for s in steps)]))
+            self.labels.append(step.alias if plain else next(spare))
             if step.stream.text not in self._pipes:
                 self._pipes[step.stream.text] = builder.only(builder.read(step.stream), "current", step.at)
 

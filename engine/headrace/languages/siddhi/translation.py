@@ -1,5 +1,6 @@
 """A Siddhi application's text to a flow. A statement at fault is left out, and the others still translate."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,7 +28,7 @@ def translate(text: str, file: str = "") -> Translation:
     draft, problems = Draft(source_text), statements.problems
     for name in in_order(builder.nodes):
         node = builder.nodes[name]
-        if all(source.node in draft.nodes for source in node.sources) and node.table in ("", *draft.nodes):
+        if all(each in draft.nodes for each in [*(source.node for source in node.sources), node.table] if each):
             try:
                 draft.put(name, node.operator, *node.sources, at=node.at[0])
             except FlowError as error:
@@ -84,6 +85,8 @@ class Statements:
             with self.builder.whole_or_nothing():
                 yield
         except FlowError as error:
-            echoes = tuple(f"no {kind} `{name}`" for kind in ("stream", "table") for name in self._lost)
-            self.problems += [each for each in error.problems if not each.message.startswith(echoes)]
+            for problem in error.problems:
+                missing = re.match(r"no (?:stream|table) `(.+?)`", problem.message)
+                if not (missing and missing[1] in self._lost):
+                    self.problems.append(problem)
             self._lost.update(word.text for word in defined)

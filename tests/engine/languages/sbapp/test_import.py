@@ -481,6 +481,19 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, text, cause):
     assert not (tmp_path / "App.flow.yaml").exists()
 
 
+def test_a_module_that_cannot_be_read_is_named_with_a_place(tmp_path):
+    (tmp_path / "M.sbapp").write_bytes(b"\xff")
+    (problem,) = LANGUAGE.translate(module(reference("M", "M.sbapp")), str(tmp_path / "App.sbapp")).problems
+    assert "M.sbapp, line 1, column 1: cannot be read" in str(problem)
+
+
+def test_a_key_may_be_named_self():
+    read = query("It", "In", "Out", targets(ALL), operation="read", **BY_KEY)
+    text = module(IN + STOCK + read + OUT).replace('"k"', '"self"')
+    flow = LANGUAGE.translate(text, "App.sbapp").runnable()
+    assert flow.nodes["It"].operator.where == "current.self == input.self"
+
+
 def test_modules_that_multiply_are_refused(tmp_path):
     for number in range(12):
         written(tmp_path / f"M{number}.sbapp", module(*(reference(name, f"M{number + 1}.sbapp") for name in "abcdef")))

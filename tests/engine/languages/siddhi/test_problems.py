@@ -71,6 +71,10 @@ def test_a_faulty_query_costs_only_itself_and_is_reported_once():
     assert list(check_flow(translation.flow).outputs) == ["Out"]
 
 
+def test_a_long_row_of_logs_is_translated():
+    assert not problems(S + "from S" + "#log()" * 1500 + " insert into Out")
+
+
 def test_older_annotations_and_notices():
     text = """@Plan:name('Rooms')
         @Import('org.in:1.0.0') @source(type='kafka', topic.list='t', @map(type='json')) define stream S (v int);
