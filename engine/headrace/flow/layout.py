@@ -108,7 +108,7 @@ def _in_port_order(cells: _Cells, flow: Flow) -> _Cells:
     pairs = ((cells[upper][1], cells[lower][1]) for fan in ends for upper, lower in pairwise(fan))
     turn = -1 if sum((upper > lower) - (upper < lower) for upper, lower in pairs) > 0 else 1
     cells = {name: (column, turn * middle) for name, (column, middle) in cells.items()}
-    wires = Counter(name for fan in ends for name in fan)
+    wires = Counter(*fan for fan in ends)
     for fan in ends:
         leaves = [name for name in fan if wires[name] == 1]
         cells.update(zip(leaves, sorted(map(cells.__getitem__, leaves)), strict=True))

@@ -96,7 +96,7 @@ class _Derivation:
             if not keying.keys:
                 raise self._refusal(name, keying.lacking)
             self._narrow(name, [each for key in keying.keys if (each := trace(key, ports, constants))])
-        inputs = frozenset().union(*(port.inputs for port in ports))
+        inputs = frozenset(*port.inputs for port in ports)
         for number, wire in enumerate(self._plan.stages[name].outputs[: len(keying.outputs)]):
             fields = {}
             for field, value in keying.outputs[number].items():

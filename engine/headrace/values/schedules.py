@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
 
 from headrace.values.problems import shorten
-from headrace.values.times import LATEST, SECOND, to_datetime
+from headrace.values.times import DAY, EPOCH, LATEST, SECOND, to_datetime
 
-_DAY = 86_400  # seconds
-_EPOCH = date(1970, 1, 1)
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _PART = re.compile(r"(?:[*?]|(\w{1,4})(?:-(\w{1,4}))?)(?:/([1-9][0-9]{0,3}))?")
@@ -67,7 +65,7 @@ class Schedule:
             for month in (month for month in self._months if (year, month) >= (start.year, start.month)):
                 for day in self._days_of(year, month, start.date()):
                     if (second := self._second_from(start if day == start.date() else time())) is not None:
-                        return ((day - _EPOCH).days * _DAY + second) * SECOND
+                        return (day - EPOCH.date()).days * DAY + second * SECOND
         return None
 
     def _days_of(self, year: int, month: int, earliest: date) -> Iterator[date]:

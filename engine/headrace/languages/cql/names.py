@@ -75,7 +75,7 @@ class Names:
             )
         if table:
             raise fault(unknown("table or alias", table, filter(str.isidentifier, self.tables)), reference.at)
-        raise fault(unknown("column", name, (c for columns in self.tables.values() for c in columns)), reference.at)
+        raise fault(unknown("column", name, (*columns for columns in self.tables.values())), reference.at)
 
     def _find(self, reference: Reference) -> Column | None:
         table, name = reference.table, reference.column

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from lark import Lark, TextSlice, UnexpectedInput
@@ -44,7 +45,7 @@ def parse_statement(text: str, span: Span, problems: list[Problem]) -> Statement
 
 
 def _sketch(text: str, span: Span) -> Statement:
-    match [token for token, _ in zip(tokens(text, *span), range(3), strict=False)]:
+    match list(islice(tokens(text, *span), 3)):
         case [first, kind, name] if first[0].lower() == "register" and name[0].isidentifier():
             is_input = kind[0].lower() in ("stream", "relation")
             return Statement(span, None, Word(name[0], name.start()), "input" if is_input else "query")

@@ -9,7 +9,7 @@ from headrace.languages.cql.faults import FollowsFromAnother, fault
 from headrace.languages.cql.rows import Rows, as_relation
 from headrace.languages.cql.selection import Selection, names_for
 from headrace.languages.cql.tables import Table
-from headrace.languages.cql.terms import Column, reading
+from headrace.languages.cql.terms import fresh
 from headrace.languages.cql.types import family, type_name
 from headrace.languages.drafting import Draft
 from headrace.operators.difference import Except
@@ -98,7 +98,7 @@ class Queries:
         if not columns:
             return source
         schema, at = self.draft.wire(source).schema, columns[0].at
-        fields = {name: reading(Column("", name, type_), at) for name, type_ in schema.items()}
+        fields = {name: fresh(name, type_, at) for name, type_ in schema.items()}
         renamed = dict(zip(names_for(columns, len(schema)), fields.values(), strict=True))
         return Rows(self.draft, self.name, source, fields).select(renamed, at).source
 

@@ -10,7 +10,7 @@ from headrace.languages.cql.rows import Rows, named
 from headrace.languages.cql.sources import Pairing, Sources, joined
 from headrace.languages.cql.subqueries import Inner, Subqueries
 from headrace.languages.cql.tables import Table
-from headrace.languages.cql.terms import Column, Term, aggregates_in, condition, conjuncts, reading
+from headrace.languages.cql.terms import Term, aggregates_in, condition, conjuncts, fresh
 from headrace.languages.drafting import Draft
 from headrace.values.problems import plural
 
@@ -112,6 +112,6 @@ class Selection:
             return Inner(inner.items, inner.borrowed, inner.single, counts, lambda domain: inner.rows((), domain))
         table = self._table_of(query)
         schema = self._draft.wire(table.source).schema
-        fields = {name: reading(Column("", name, type_), query.at) for name, type_ in schema.items()}
+        fields = {name: fresh(name, type_, query.at) for name, type_ in schema.items()}
         rows = Rows(self._draft, f"{self._query}_Sub", table.source, fields)
         return Inner(list(fields.values()), [], table.single, False, lambda _: rows)

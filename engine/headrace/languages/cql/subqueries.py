@@ -7,9 +7,9 @@ from headrace.languages.cql import tree
 from headrace.languages.cql.faults import fault
 from headrace.languages.cql.names import Names
 from headrace.languages.cql.rows import Rows, named, stem_of
-from headrace.languages.cql.terms import Column, Term, applied, columns_in, constant, reading, repeatable
+from headrace.languages.cql.terms import Term, applied, columns_in, constant, fresh, repeatable
 from headrace.values.problems import plural
-from headrace.values.types import Kind, Type
+from headrace.values.types import Kind
 
 _DECIDING = {"<": ["max"], "<=": ["max"], ">": ["min"], ">=": ["min"], "!=": ["min", "max"]}
 _STAND_INS = {Kind.STRING: '""', Kind.BOOL: "false"}
@@ -41,10 +41,6 @@ class _Attachment:
     operand: Term | None = None  # which the one result must equal
 
 
-def _fresh(name: str, type_: Type, at: int) -> Term:
-    return reading(Column("", name, type_), at)
-
-
 class Subqueries:
     def __init__(self, resolve: Callable[[tree.Query, Names], Inner]) -> None:
         self._resolve = resolve
@@ -55,8 +51,8 @@ class Subqueries:
 
     def term(self, subquery: tree.Subquery, names: Names) -> Term:
         inner, at = self._resolve(subquery.query, names), subquery.at
-        keys = [_fresh(stem_of(term), term.type, at) for term in inner.borrowed]
-        items = [_fresh(stem_of(term), term.type, at) for term in inner.items]
+        keys = [fresh(stem_of(term), term.type, at) for term in inner.borrowed]
+        items = [fresh(stem_of(term), term.type, at) for term in inner.items]
         if subquery.test == "exists":
             return applied("notnull", self._summary(inner, keys, items, [applied("count", at=at)], at)[0], at=at)
         if len(items) != 1:
@@ -90,7 +86,7 @@ class Subqueries:
 
     def _attach(self, rows: Rows, attachment: _Attachment) -> Rows:
         inner, keys, at = attachment.inner, attachment.keys, attachment.at
-        on = [test for pair in zip(inner.borrowed, keys, strict=True) for test in _same(*pair)]
+        on = [*_same(*pair) for pair in zip(inner.borrowed, keys, strict=True)]
         if attachment.operand:
             rows = self.attached(rows, [attachment.operand])
             on.append(applied("==", attachment.operand, attachment.results[0], at=at))
@@ -99,7 +95,7 @@ class Subqueries:
         return rows.join(answers.relabelled([*keys, *attachment.results]), "left", on, fields, at)
 
     def _summary(self, inner: Inner, keys: list[Term], items: list[Term], totals: list[Term], at: int) -> list[Term]:
-        results = [_fresh(stem_of(total), total.type, at) for total in totals]
+        results = [fresh(stem_of(total), total.type, at) for total in totals]
         attachment = _Attachment(inner, keys, items, lambda rows: rows.group(keys, totals, at, {}), results, at)
         self._attachments |= dict.fromkeys(results, attachment)
         return results
@@ -118,7 +114,7 @@ class Subqueries:
             tests = [call(comparison, operand, extreme) for extreme in extremes]
             found = call("coalesce", call("or", *tests) if tests[1:] else tests[0], constant("false", at))
         else:
-            match = _fresh("match", value.type, at)
+            match = fresh("match", value.type, at)
             self._attachments[match] = _Attachment(inner, keys, [value], lambda r: r.distinct(at), [match], at, operand)
             found = call("notnull", match)
         doubtful = call("and", call("notnull", count), call("or", call("isnull", operand), call(">", count, filled)))

@@ -58,6 +58,11 @@ def reading(column: Column, at: int) -> Term:
     return Term(column, None, column.type, at)
 
 
+def fresh(name: str, type_: Type, at: int) -> Term:
+    """A reading of a new column, which is of no table."""
+    return reading(Column("", name, type_), at)
+
+
 def columns_in(terms: Iterable[Term]) -> dict[Term, Column]:
     return {part: part.head for term in terms for part in term.walk() if isinstance(part.head, Column)}
 
@@ -122,7 +127,7 @@ def repeatable(term: Term) -> Term:
 
 def conjuncts(term: Term | None) -> list[Term]:
     if term and term.head == "and":
-        return [part for argument in term.arguments or () for part in conjuncts(argument)]
+        return [*conjuncts(argument) for argument in term.arguments or ()]
     return [term] if term else []
 
 

@@ -30,7 +30,7 @@ class Box:
 
     @cached_property
     def wording(self) -> Wording:
-        fields = {name for names in self.inputs for name in names or ()}
+        fields = {*(names or ()) for names in self.inputs}
         qualifiers = {"input1": "input"} if len(self.inputs) < 2 else {}
         return Wording(self.part.instance, self.element, self.part.name, fields, qualifiers)
 

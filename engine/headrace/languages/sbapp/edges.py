@@ -70,9 +70,9 @@ def placeholder(box: Box, what: str = "") -> Translated:
     element = box.element
     if not what and element.tag in ("module-reference", "extension-point"):
         reason = "not found" if element.tag == "module-reference" else "not given just one implementation"
-        what = f"the module {shorten(element.param('file'))}" + f", which was {reason}" * (
-            element["disabled"] != "true"
-        )
+        what = f"the module {shorten(element.param('file'))}"
+        if element["disabled"] != "true":
+            what += f", which was {reason}"
     elif not what:
         java = element.param("javaclass").rpartition(".")[2]
         what = f"the Java operator {shorten(java)}" if java else f"a StreamBase {shorten(element['type'] or 'box')}"

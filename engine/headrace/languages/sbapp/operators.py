@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from headrace.expressions.grids import LOCAL
@@ -56,9 +55,8 @@ def _iterate(box: Box) -> Translated:
 
 
 def _filter(box: Box) -> Translated:
-    return Filter(
-        predicates=box.expressions("expression"), unmatched=box.element.flag("autogen-nomatch-port")
-    ), box.given
+    unmatched = box.element.flag("autogen-nomatch-port")
+    return Filter(predicates=box.expressions("expression"), unmatched=unmatched), box.given
 
 
 def _split(box: Box) -> Translated:
@@ -67,8 +65,7 @@ def _split(box: Box) -> Translated:
 
 
 def _merged(box: Box) -> Names:
-    known = [names for names in box.inputs if names is not None]
-    return tuple(dict.fromkeys(chain(*known))) if len(known) == len(box.inputs) else None
+    return None if None in box.inputs else tuple(dict.fromkeys(*(names or ()) for names in box.inputs))
 
 
 def _union(box: Box) -> Translated:
@@ -85,9 +82,8 @@ def _bsort(box: Box) -> Translated:
 
 
 def _heartbeat(box: Box) -> Translated:
-    return Heartbeat(
-        field=_field(box, "timestamp-field"), every=box.amount("interval"), slack=box.amount("slack")
-    ), box.given
+    field = _field(box, "timestamp-field")
+    return Heartbeat(field=field, every=box.amount("interval"), slack=box.amount("slack")), box.given
 
 
 def _metronome(box: Box) -> Translated:
@@ -115,11 +111,15 @@ def _join(box: Box) -> Translated:
     grid, by = _computed(grid_of(box).read()), box.choice("join-by", _MEASURES)
     first, second = (_field(box, f"{side}-order-on-field") * (by == "values") for side in ("left", "right"))
     join = Join(
-        predicate=box.expression("predicate"), by=by, first_field=first, second_field=second, fields=grid.fields
+        predicate=box.expression("predicate"),
+        by=by,
+        first_field=first,
+        second_field=second,
+        first_size=box.amount("left-window-size"),
+        second_size=box.amount("right-window-size"),
+        fields=grid.fields,
     )
-    return replace(
-        join, first_size=box.amount("left-window-size"), second_size=box.amount("right-window-size")
-    ), grid.names
+    return join, grid.names
 
 
 def _pattern(box: Box) -> Translated:

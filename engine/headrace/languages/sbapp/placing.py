@@ -8,7 +8,7 @@ from headrace.flow.graph import Flow, Note, Position
 from headrace.flow.layout import ROW_GAP, corner, laid_out, node_size, snapped
 from headrace.languages.sbapp.elements import Element, parse_xml
 from headrace.languages.sbapp.instances import Conversion, Instance
-from headrace.languages.sbapp.project import AppFile, first_file
+from headrace.languages.sbapp.project import AppFile
 from headrace.values.files import read_document
 from headrace.values.problems import FlowError
 
@@ -42,9 +42,9 @@ def description_of(file: AppFile) -> str:
 
 
 def _layout_file(file: AppFile, conversion: Conversion) -> dict[str, Element]:
-    path = first_file([file.path.parent / f"{file.path.stem}.sblayout"])
+    path = file.path.parent / f"{file.path.stem}.sblayout"
     try:
-        components = parse_xml(read_document(path), str(path)).all("component") if path else []
+        components = parse_xml(read_document(path), str(path)).all("component") if path.is_file() else []
     except FlowError as error:
         conversion.remark(file.body, f"the layout is made anew, as its file is at fault: {error}")
         return {}

@@ -1,7 +1,6 @@
 """The files of a StreamBase project, and the schemas and constants that each defines or imports."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
@@ -93,7 +92,7 @@ class Project:
         if root.tag not in ("modify", "application"):
             raise root.refuse(f"this is not a StreamBase module: it starts with `{shorten(root.tag)}`, not `modify`")
         if root.tag == "modify":
-            parts = [part for child in root.children for part in (child.children if child.tag == "add" else [child])]
+            parts = [*(child.children if child.tag == "add" else [child]) for child in root.children]
             root.children, root.params = parts, root.one("add").params
         app = self.files[Path(file).resolve()] = AppFile(Path(file), root)
         for tag, wrapper in _DEFINITIONS.items():
@@ -122,7 +121,7 @@ class Project:
         else:
             stems = (*(root.joinpath(*name.split(".")) for root in _upwards(folder)), folder / name.split(".")[-1])
             paths = [Path(f"{stem}{suffix}") for stem in stems for suffix in _SUFFIXES]
-        if not (path := first_file(paths)):
+        if not (path := _first_file(paths)):
             return None
         return self.files.get(path.resolve()) or self.read(read_document(path), str(path), depth)
 
@@ -131,15 +130,11 @@ def resource(near: AppFile, name: str) -> Path | None:
     """A CSV file beside the module, or among its project's resources. A path cannot lead anywhere else."""
     folder, name = near.path.resolve().parent, PureWindowsPath(name).name
     folders = (folder, *(above / "resources" for above in _upwards(folder)))
-    return first_file(each / name for each in folders) if name.lower().endswith(".csv") else None
+    return _first_file(each / name for each in folders) if name.lower().endswith(".csv") else None
 
 
-def first_file(paths: Iterable[Path]) -> Path | None:
-    for path in paths:
-        with suppress(OSError):  # such as a name that is too long
-            if path.is_file():
-                return path
-    return None
+def _first_file(paths: Iterable[Path]) -> Path | None:
+    return next(filter(Path.is_file, paths), None)
 
 
 def _upwards(folder: Path) -> list[Path]:

@@ -95,7 +95,7 @@ def _cell_text(text: str, type_: FieldType) -> str:
 def _nested(text: str, type_: FieldType) -> object:
     if text == "null" or not (type_.fields or type_.element):
         return None if text == "null" else text
-    cells = [cell for row in _cells(text.strip()[1:-1] if type_.element else text) for cell in row]
+    cells = [*row for row in _cells(text.strip()[1:-1] if type_.element else text)]
     if type_.element:
         return [_nested(cell, type_.element) for cell in cells]
     if len(cells) != len(type_.fields):
@@ -133,11 +133,8 @@ def query(box: Box) -> Translated:
         *kept, last = grid.fields
         keep, fields = tuple(kept) or "none", {last: grid.fields[last]}
     kept_names = [name for name in grid.fields if name not in fields]
-    return replace(result, keep=keep, fields=fields), None if grid.names is None else (
-        *kept_names,
-        *result.group_by,
-        *grid.names[len(kept_names) :],
-    )
+    names = None if grid.names is None else (*kept_names, *result.group_by, *grid.names[len(kept_names) :])
+    return replace(result, keep=keep, fields=fields), names
 
 
 def _keys(box: Box, wording: Wording) -> list[tuple[str, str, str]]:
@@ -159,11 +156,14 @@ def _where(box: Box, wording: Wording) -> str:
     of_input = box.saying({name: f"input.{name}" for name in names if name in (box.given or names)})
     kind, text, keys = box.element.word("where"), box.element.param("where-expression"), _keys(box, of_input)
     if kind == "expression":
-        return replace(wording, names={k: v.replace("new.", "current.") for k, v in wording.names.items()}).expression(
-            text
-        )
+        return _with_row(wording, "current").expression(text)
     tests = (f"{_operand(_of_row(name, wording))} {comparison} {_operand(value)}" for name, comparison, value in keys)
     return "" if kind == "all-rows" else " and ".join(tests)
+
+
+def _with_row(wording: Wording, row: str) -> Wording:
+    """Where a bare name of the table's means that row, rather than the new one."""
+    return replace(wording, names={name: text.replace("new.", f"{row}.") for name, text in wording.names.items()})
 
 
 def _of_row(key: str, wording: Wording) -> str:
@@ -174,7 +174,7 @@ def _of_row(key: str, wording: Wording) -> str:
 
 
 def _operand(text: str) -> str:
-    return text if re.fullmatch(r"[\w.]+(\([\w., ]*\))?", text) else f"({text}{chr(10) * ('--' in text)})"
+    return text if re.fullmatch(r"[\w.]+(\([\w., ]*\))?", text) else f"({text}{'\n' * ('--' in text)})"
 
 
 def _selecting(box: Box, query: Query, wording: Wording, primary: tuple[str, ...]) -> Query:
@@ -194,8 +194,7 @@ def _selecting(box: Box, query: Query, wording: Wording, primary: tuple[str, ...
 def _writing(box: Box, query: Query, wording: Wording, row: Mapping[str, FieldType]) -> Query:
     inserting, failure = box.element.word("write-type") != "update", box.choice("if-write-fails", _ON_FAILURE)
     key = {name: value for name, comparison, value in _keys(box, box.wording) if comparison == "==" and name in row}
-    of_old = replace(wording, names={name: text.replace("new.", "old.") for name, text in wording.names.items()})
-    changes = _assigned(box, of_old, row, "update")
+    changes = _assigned(box, _with_row(wording, "old"), row, "update")
     values = _assigned(box, box.wording, row, "insert")
     if (failure == "force" and not inserting) or (inserting and not box.element.all("target-list")[1:]):
         # The update's expressions make the new row, and see an old one of nulls.

@@ -56,6 +56,8 @@ class Wording:
     def amount(self, text: str) -> str:
         """A flow's amounts are numbers or parameters, so an expression is worked out."""
         text = self.filled_in(text.strip())
+        if text == "null":  # as a flow file would read it back
+            return ""
         if not text or NUMBER.fullmatch(text) or _PARAMETER.fullmatch(text):
             return text
         parameters, worded = self.instance.conversion.parameters, replace(self, inline=True).expression(text)

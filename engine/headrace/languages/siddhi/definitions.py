@@ -48,7 +48,7 @@ def define(builder: Builder, definition: Definition | Trigger) -> None:
 def connect(builder: Builder, definitions: Sequence[Definition | Trigger]) -> dict[str, str]:
     """Once every query is known: add the outputs, and drop the inputs that only queries fill. Gives the Outputs."""
     annotated = {each.name.text: each.annotations for each in definitions if isinstance(each, Definition)}
-    read = {source for node in builder.nodes.values() for source in node.sources}
+    read = {*node.sources for node in builder.nodes.values()}
     outputs = {}
     for name, stream in builder.streams.items():
         if not stream.inlet:

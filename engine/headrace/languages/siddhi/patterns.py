@@ -164,6 +164,6 @@ class _Steps:
             choices = " or ".join(f"{names[number]}.{attribute.name}" for number in holders)
             raise refuse(f"`{attribute.name}` is ambiguous: write {choices}", span=attribute.at)
         if not holders:
-            known = (name for pipe in self._pipes.values() for name in pipe.schema)
+            known = (*pipe.schema for pipe in self._pipes.values())
             raise refuse(unknown("attribute", attribute.name, known), span=attribute.at)
         return holders[0]

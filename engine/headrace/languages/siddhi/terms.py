@@ -102,8 +102,8 @@ def names_of(sides: Mapping[str, Mapping[str, Term]]) -> Names:
             choices = " or ".join(f"{side}.{name}" for side in holders)
             raise refuse(f"`{name}` is ambiguous: write {choices}", span=attribute.at)
         if not holders:
-            known = (each for side in searched for each in sides[side])
+            known = (*sides[side] for side in searched)
             raise refuse(unknown("attribute", name, known), span=attribute.at)
         return sides[holders[0]][name]
 
-    return Names(find, tuple(pair for side in sides.values() for pair in side.items()))
+    return Names(find, tuple(*side.items() for side in sides.values()))

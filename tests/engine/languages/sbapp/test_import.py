@@ -494,6 +494,11 @@ def test_a_key_may_be_named_self():
     assert flow.nodes["It"].operator.where == "current.self == input.self"
 
 
+def test_an_amount_of_null_survives_saving():
+    flow = LANGUAGE.translate(module(one("bsort", order_on="v", passes="null")), "App.sbapp").flow
+    assert parse_flow(format_flow(flow)) == flow
+
+
 def test_modules_that_multiply_are_refused(tmp_path):
     for number in range(12):
         written(tmp_path / f"M{number}.sbapp", module(*(reference(name, f"M{number + 1}.sbapp") for name in "abcdef")))
