@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from headrace.flow.graph import Flow
+from headrace.languages.drafting import SourceText
 from headrace.languages.scanning import COMMENT, STRING
 from headrace.values.problems import FlowError, Problem, Span
 from headrace.values.types import Schema, Type
+
+MAX_LENGTH = 300_000  # characters of a query language
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class Translation:
         if errors := [problem for problem in self.problems if not problem.warning]:
             raise FlowError(*errors)
         return self.flow
+
+
+def too_long(source: SourceText) -> Translation:
+    return Translation(Flow(), (source.problem(f"an app may have at most {MAX_LENGTH:,} characters", MAX_LENGTH),))
 
 
 @dataclass(frozen=True)

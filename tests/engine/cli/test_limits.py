@@ -53,6 +53,7 @@ APPS = {
     "nested at most 150 deep": ("cql", lambda: f"{CQL} SELECT {'v + ' * 151} v FROM S"),
     "at most 64 tables": ("cql", lambda: f"{CQL} SELECT 1 FROM {', '.join(f'S AS S{n}' for n in range(65))}"),
     "at most 1,000 columns": ("cql", lambda: f"{CQL} SELECT {'v, ' * 1000} v FROM S"),
+    "may have at most 300,000": ("siddhi", lambda: SIDDHI + "from S select v insert into O;" * 10_000),
     "nested at most 40 deep": ("siddhi", lambda: f"{SIDDHI} from S select {nested(41)} as w insert into O"),
     "at most 150 deep": ("siddhi", lambda: f"{SIDDHI} from S select {'v + ' * 151} v as w insert into O"),
 }

@@ -1,13 +1,14 @@
 """What only a drawn flow can ask of the operators on relations. Random CQL covers the rest."""
 
-from collections import Counter, defaultdict
 import random
+from collections import Counter, defaultdict
+
 import pytest
 
 from headrace.flow.checking import check_flow
 from headrace.runtime.application import Application
 from headrace.values.times import SECOND
-from tests.engine.harness import both_tiers, flow_of, problems_of
+from tests.engine.harness import Run, both_tiers, flow_of, problems_of
 
 STREAM = "In: {type: input, schema: {k: string, v: int}}\n"
 RELATIONS = "".join(f"{name}: {{type: input, relation: true, schema: {{k: string, v: int}}}}\n" for name in "PQ")
@@ -126,7 +127,7 @@ def test_a_reset_mark_empties_the_groups_of_its_own_partition_alone(engine):
         In: {type: input, schema: {p: long, g: long}}
         Batch: {type: batch_window, from: In, by: rows, size: 3, partition_by: [p]}
         Empty: {type: table, schema: {k: long}, primary_key: [k]}
-        Read: {type: query, from: Batch, table: Empty, operation: read}
+        Read: {type: query, from: Batch, table: Empty, no_match: nulls}
         Count:
           {type: relation_aggregate, from: Read, partition_by: [p], group_by: {g: g}, emits: inserted,
            fields: {p: p, n: count()}}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from headrace.flow.feeds import Feed
-from headrace.flow.graph import Flow
 from headrace.languages.cql import tree
 from headrace.languages.cql.faults import FollowsFromAnother, fault
 from headrace.languages.cql.parsing import parse_statement
@@ -14,7 +13,7 @@ from headrace.languages.cql.scripts import is_script, parse_script
 from headrace.languages.cql.selection import checked_names
 from headrace.languages.cql.tables import Table
 from headrace.languages.drafting import Draft, Origin, SourceText, unused
-from headrace.languages.language import Declaration, Translation
+from headrace.languages.language import MAX_LENGTH, Declaration, Translation, too_long
 from headrace.languages.scanning import statement_spans
 from headrace.operators.input import Input
 from headrace.operators.output import Output
@@ -22,14 +21,13 @@ from headrace.values.problems import FlowError, Problem
 from headrace.values.times import parse_interval
 
 DEFAULT_TICK = "1 s"
-MAX_LENGTH = 300_000
 MAX_PROBLEMS = 50
 
 
 def translate(text: str, file: str = "") -> Translation:
     source = SourceText(text[: MAX_LENGTH + 1], file)
     if len(text) > MAX_LENGTH:
-        return Translation(Flow(), (source.problem(f"CQL may have at most {MAX_LENGTH:,} characters", MAX_LENGTH),))
+        return too_long(source)
     problems: list[Problem] = []
     statements = _statements(text, problems)
     tick = _tick(statements, problems)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from headrace.flow.file import MAX_NODES
 from headrace.languages.drafting import Draft, SourceText
-from headrace.languages.language import Declaration, Translation
+from headrace.languages.language import MAX_LENGTH, Declaration, Translation, too_long
 from headrace.languages.siddhi.annotations import annotation_problems, description
 from headrace.languages.siddhi.builder import Builder
 from headrace.languages.siddhi.definitions import connect, define
@@ -18,13 +19,15 @@ from headrace.values.problems import FlowError
 
 
 def translate(text: str, file: str = "") -> Translation:
+    source_text = SourceText(text[: MAX_LENGTH + 1], file)
+    if len(text) > MAX_LENGTH:
+        return too_long(source_text)
     app = parse(text)
     statements = Statements(text, app)
     builder = statements.builder
     outputs = connect(builder, app.definitions)
     drop_lone_unions(builder)
     add_splits(builder)
-    source_text = SourceText(text, file)
     draft, problems = Draft(source_text), statements.problems
     for name in in_order(builder.nodes):
         node = builder.nodes[name]
@@ -33,6 +36,8 @@ def translate(text: str, file: str = "") -> Translation:
                 draft.put(name, node.operator, *node.sources, at=node.at[0])
             except FlowError as error:
                 problems += error.problems
+                if len(draft.nodes) == MAX_NODES:
+                    break
     declarations = tuple(
         replace(each, node=each.node if each.node in draft.nodes else "", output=outputs.get(each.name, ""))
         for each in statements.declarations

@@ -63,9 +63,11 @@ class Query(Operator):
     descending: bool = setting("Descending", "Take the rows in the opposite order.", FLAG, when=_SELECTING)
     limit: str = setting("Limit", "At most this many rows. It may name input fields.", EXPRESSION, when=_SELECTING)
     if_exists: str = setting(
-        "If the key exists", "What becomes of the row that has it.", _IF_EXISTS, when={"operation": ("insert",)}
+        "If the key exists", "What becomes of a row with the same key.", _IF_EXISTS, when={"operation": ("insert",)}
     )
-    if_missing: str = setting("If no row matches", "What happens then.", _IF_MISSING, when={"operation": ("update",)})
+    if_missing: str = setting(
+        "If no row matches", "What an update does when it finds no row.", _IF_MISSING, when={"operation": ("update",)}
+    )
     values: Mapping[str, str] = setting(
         "New row",
         "A field that is not listed takes the input field of its name, or else null.",
