@@ -36,17 +36,17 @@ def growth(readings: list[float]) -> str:
     return f"{early:5.0f} MiB in the first fifth, {late:5.0f} in the last: {late / early:.2f}"
 
 
-def endless(feed: Feed, plan: Plan, name: str) -> Feed:
+def endless(feed: Feed, plan: Plan, name: str, generated: bool) -> Feed:
     """A loop moves times on, but no other field that windows follow; so such a field is generated instead."""
     aggregates = (node.operator for node in plan.nodes.values() if isinstance(node.operator, Aggregate))
     followed = {dimension.field for each in aggregates for dimension in each.dimensions.values()}
     rising = [field for field, type_ in plan.inputs[name].types.items() if field in followed and type_.is_number]
-    if rising:
+    if rising or generated:
         return Feed(source="generator", rows=0, fields=dict.fromkeys(rising, Recipe(kind="sequence")))
     return replace(feed, loop=feed.source == "file", rows=0)
 
 
-def soak(each: Sample, events: int) -> str:
+def soak(each: Sample, events: int, generated: bool = False) -> str:
     plan, rejected = check_flow(load_app(each.app, lambda _: None)), Counter[str]()
     try:
         driver = Driver(
@@ -55,7 +55,7 @@ def soak(each: Sample, events: int) -> str:
     except CompilerFailed as error:
         return str(error)
     with driver:
-        looped = {name: endless(feed, plan, name) for name, feed in plan.flow.feeds.items()}
+        looped = {name: endless(feed, plan, name, generated) for name, feed in plan.flow.feeds.items()}
         player = Player(
             [open_feed(n, plan.inputs[n], feed, each.app.parent, driver.needs_clock) for n, feed in looped.items()]
         )
@@ -65,6 +65,8 @@ def soak(each: Sample, events: int) -> str:
             readings.append(resident())
         player.close()
         played, seconds = driver.app.entries, time.process_time() - began
+    if played < events and not (rejected or generated):
+        return f"{soak(each, events, generated=True)}; generated, as its looped times reach the year 9999"
     late = f"; stopped, as {', '.join(rejected)} rejects the looped rows" if played < events and rejected else ""
     return f"{played:>12,} events at {played / seconds / 1e6:5.1f} M/s; {growth(readings)}{late}"
 

@@ -25,7 +25,7 @@ from catalogue import CASES, OPERATORS
 from market import trades
 from server import COMMAND, piped_seconds, served
 from workloads import as_dicts, best_seconds
-lazy from studio_feed import Studio, beats_for
+lazy from studio_feed import Studio, beats_until
 
 import headrace
 from headrace.flow.building import build_program
@@ -96,7 +96,8 @@ class Trial:
     def studio(self, rows: int) -> float:
         studio = Studio(self.app, "Out", Feed(file=str(self._file(rows)), time_column="time"))
         seconds = best_seconds(studio.play, repeats=2 if rows == FEW else 1)
-        beats_for(0.3)
+        beats_until(lambda: not studio.session.busy)
+        studio.session.poll()
         assert studio.session.counts["In", 1] == rows
         studio.close()
         return seconds
