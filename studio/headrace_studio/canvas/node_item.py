@@ -87,7 +87,7 @@ class NodeItem(QGraphicsRectItem):
     def _paint_lines(self, painter: QPainter) -> None:
         look = self.look
         room = QRectF(STRIP + 8, look.size[1] / 2 - 9, look.size[0] - STRIP - 16, 18)
-        sizes = (font(pixels, bold=True) for pixels in (13, 12))
+        sizes = (font(pixels, bold=True) for pixels in (13, 12, 11, 10))
         face = next((face for face in sizes if text_width(look.name, face) <= room.width()), font(11, bold=True))
         if zoom_of(painter) >= SECOND_LINE_ZOOM:
             second = look.quiet or look.summary or look.entry.title

@@ -11,6 +11,7 @@ from headrace.values.problems import SettingPath, Span
 from headrace.values.wires import Wire
 from headrace_studio import theme
 from headrace_studio.document.document import Document
+from headrace_studio.properties.editors import Editor
 from headrace_studio.properties.forms import Form
 from headrace_studio.properties.general import NameEditor, settings_from, with_settings
 from headrace_studio.properties.offer import RenameOffer
@@ -139,9 +140,13 @@ class NodePage(Page):
         self.general.setVisible(title == GENERAL)
         for each, form in self.forms.items():
             form.setVisible(each == title)
+        self._show_status()
 
     def _show_status(self) -> None:
         plan, problems = self._document.plan, self._settings.problems
+        if problems:  # the heading does not repeat what stands under a setting
+            shown = {each.message.text() for each in self.findChildren(Editor) if each.message.isVisibleTo(self)}
+            problems = [each for each in problems if capitalised(each.message) not in shown]
         if problems:
             text, role = capitalised(problems[0].message), problems[0].severity
         elif self.name in plan.waiting:

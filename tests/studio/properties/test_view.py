@@ -24,6 +24,14 @@ def test_with_nothing_selected_it_edits_the_flow(view, opened):
     assert (document.plan.tick, document.undo_stack.count()) == (2_000_000, 1)
 
 
+def test_a_fault_is_told_once_whichever_tab_is_on_show(view, opened):
+    opened(flow_of("In: {type: input}"), "In")
+    for tab in "Edit Schema", "General":
+        click(view.page.tabs.buttons[tab])
+        shown = [each.text() for each in view.findChildren(QLabel) if each.isVisible()]
+        assert shown.count("An input needs at least one field") == 1
+
+
 def test_general_renames_describes_and_disables(view, opened):
     document = opened(flow_of(TRADES, "Out: {type: output, from: In}"), "In")
     page = view.page
