@@ -49,16 +49,16 @@ class FeedCard(QFrame):
         feed = feeds.bound.get(name)
         look, playing = feed and feeds.look(name), feeds.is_playing(name)
         problem = look.problem if look and not playing else ""
-        self.source.setText(_source(feed))
+        self.source.setText(_source(feed) if feed else "")
         self.broker.setVisible(not feed)
         say(self.problem, capitalised(problem) if ":" not in problem else problem)
         for control in self.start, self.step, self.pace:
             control.setEnabled(playing or (bool(feed) and not problem))
         show_start_or_pause(self.start, name, playing)
         self.pace.show_pace(feeds.pace(name), bool(look and look.timed))
-        self._show_progress(usable=bool(feed) and not problem)
+        self._show_progress(bound=bool(feed), usable=bool(feed) and not problem)
 
-    def _show_progress(self, usable: bool) -> None:
+    def _show_progress(self, bound: bool, usable: bool) -> None:
         feeds, name = self._feeds, self._name
         progress = feeds.progress(name)
         parts = ["Ready"]
@@ -67,9 +67,9 @@ class FeedCard(QFrame):
             parts = [plural(progress.entries, "row"), *(["done"] if progress.fraction == 1 else share)]
         if usable and (others := [each for each in feeds.companions(name) if each != name]):
             parts.append(f"plays with {', '.join(others)}")
-        self.state.setText(" · ".join(parts))
+        self.state.setText(" · ".join(parts) if bound else "No feed")
         self.bar.setValue(round(_STEPS * (progress.fraction or 0)) if progress else 0)
-        self.state.setVisible(usable)
+        self.state.setVisible(usable or not bound)
         self.bar.setVisible(usable)
 
     def _start_or_pause(self) -> None:
@@ -77,7 +77,5 @@ class FeedCard(QFrame):
         feeds.pause(name) if feeds.is_playing(name) else feeds.start(name)
 
 
-def _source(feed: Feed | None) -> str:
-    if not feed:
-        return "no feed"
+def _source(feed: Feed) -> str:
     return "generated" if feed.source == "generator" else Path(feed.file).name + (", looped" if feed.loop else "")

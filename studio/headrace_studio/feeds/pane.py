@@ -27,7 +27,7 @@ class FeedsPane(QWidget):
         self.broker_cards: dict[str, BrokerCard] = {}
         self._feeds = feeds
         self._area = scrolling()
-        self.play_all = button("Play All", self._play_or_pause, "play", "primary")
+        self.play_all = button("Play Feeds", self._play_or_pause, "play", "primary")
         self.ending = QCheckBox("Then end the input")
         self.ending.setChecked(feeds.ends_input)
         self.ending.setToolTip(theme.plain_tip(_ENDING))
@@ -83,7 +83,7 @@ class FeedsPane(QWidget):
             card.refresh()
         for other in self.broker_cards.values():
             other.refresh()
-        text, icon = ("Pause All", "pause") if self._feeds.playing else ("Play All", "play")
+        text, icon = ("Pause Feeds", "pause") if self._feeds.playing else ("Play Feeds", "play")
         if self.play_all.text() != text:
             self.play_all.setText(text)
             self.play_all.setAccessibleName(text)
