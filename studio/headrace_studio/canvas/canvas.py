@@ -39,6 +39,7 @@ class Canvas(DiagramView):
         self.selection = Selection(document, self)
         self.pointer: QPointF | None = None  # where it was last seen, while it is over the canvas
         self._selected_at_press: tuple[str, ...] = ()
+        self._pressed = QPointF()  # for a double click, whose first half may open the timeline and scroll the canvas
         self._hint = QLabel(_HINT, alignment=Qt.AlignmentFlag.AlignCenter)
         self._hint.setProperty("role", "muted")
         self._hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -91,6 +92,7 @@ class Canvas(DiagramView):
     def gesture_for(self, event: QMouseEvent) -> Gesture | None:
         at, adding = event.position().toPoint(), bool(event.modifiers() & _ADDING)
         point, self._selected_at_press = self.mapToScene(at), self.selection.nodes
+        self._pressed = point
         if port := self._port_at(point):
             return DrawWire(self, self.document, port, at, self._offer_at_loose_end, self.said.emit)
         if (thing := self._thing_at(point)) is None:
@@ -133,7 +135,7 @@ class Canvas(DiagramView):
         self.cancel_gesture()
         if event.button() != Qt.MouseButton.LeftButton:
             return
-        match self._thing_at(point := self.mapToScene(event.position().toPoint())):
+        match self._thing_at(point := self._pressed):
             case str(name):
                 self.edit_requested.emit(name)
             case int(index):

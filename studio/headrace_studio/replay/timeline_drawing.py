@@ -1,6 +1,7 @@
 """How a timeline looks: groups at the left, windows and tuples along an axis, and what is open at the right."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -18,6 +19,13 @@ _BAR, _THIN_BAR, _DOTS, _GAP = 20, 5, 30, 5
 _MOST_LEVELS = 6
 _NUMBERED = 80  # the most dots in view of a lane that are worth numbering
 _TIME_STEPS = (15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400)  # seconds
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)T([\d:.]+)Z")
+
+
+def briefly(text: str) -> str:
+    """Midnight is just its date. Any other time goes without its date, unless the text speaks of several days."""
+    one_day = len({day for day, _ in _TIMESTAMP.findall(text)}) == 1
+    return _TIMESTAMP.sub(lambda at: at[1] if at[2] == "00:00:00" else at[2] if one_day else at[0], text)
 
 
 def levels_of(bars: Sequence[Bar]) -> list[int]:
@@ -99,8 +107,7 @@ class Drawing:
             steps = [n * 10 ** math.floor(math.log10(least / 86_400e6)) * 86_400 * SECOND for n in (1, 2, 5, 10)]
         step = next(each for each in steps if each >= least)
         for tick in range(math.ceil(low / step) * step, math.floor(high) + 1, step):
-            day, _, time = timeline.show(tick).partition("T") if dated else (timeline.show(tick), "", "")
-            yield tick, day if time in ("", "00:00:00Z") else time.removesuffix("Z")
+            yield tick, briefly(timeline.show(tick))
 
     def _margins(self, painter: QPainter, timeline: Timeline, lane: Lane, top: int) -> None:
         painter.setPen(faded(colours().border, 0.8))
@@ -111,9 +118,9 @@ class Drawing:
             bar, more = opened[0], f", and {len(opened) - 1} more" if len(opened) > 1 else ""
             room = QRectF(self.plot.right() + 10, top, self._room.right() - self.plot.right() - 14, 16)
             lines = [
-                (f"{bar.title or 'A window'}{more}", True, "text"),
+                (f"{briefly(bar.title) or 'A window'}{more}", True, "text"),
                 (timeline.values_of(bar), False, "text"),
-                (bar.note, False, "window"),
+                (briefly(bar.note), False, "window"),
             ]
             lines = [line for line in lines if line[0]]
             for number, (text, bold, role) in enumerate(lines):
@@ -146,7 +153,7 @@ class Drawing:
                 if bar.open
                 else (bar.note if bar.link else "", f"{bar.title} {closer}".strip(), bar.title, closer)
             )
-            fitting = (text for text in texts if text and text_width(text, font(11)) <= room.width())
+            fitting = (text for text in map(briefly, texts) if text and text_width(text, font(11)) <= room.width())
             if box.height() >= 13 and (text := next(fitting, "")):
                 draw_line(painter, room, text, font(11), colours().text)
 

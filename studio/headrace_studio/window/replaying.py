@@ -123,11 +123,14 @@ class Replaying(QObject):
         self._show_timeline("" if self._dismissed else self.windowed_node)
 
     def _show_timeline(self, node: str) -> None:
-        if node and not self.shows_timeline and not self.middle.sizes()[1]:
+        opening = node and not self.shows_timeline
+        if opening and not self.middle.sizes()[1]:
             self._replay.timeline.show()
             wanted = max(_TIMELINE_HEIGHT, self.middle.height() * 9 // 20)
             self.middle.setSizes([self.middle.height() - wanted, wanted])
         self._replay.timeline.setVisible(bool(node))
+        if opening and (tab := self._workspace.tab) and node in tab.canvas.diagram.nodes:
+            tab.canvas.bring_into_view(node)
         self._questions.show_node(node)
         self.changed.emit()
 
