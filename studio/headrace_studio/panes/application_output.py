@@ -15,7 +15,18 @@ from headrace_studio.panes.record_button import RecordButton
 from headrace_studio.running.results import Arrivals
 from headrace_studio.running.rows import ROWS_KEPT, OutputRow, OutputRows, Tails
 from headrace_studio.running.session import Session
-from headrace_studio.widgets.basics import Chooser, ElidedLabel, button, column, label, line_edit, row, say, tool
+from headrace_studio.widgets.basics import (
+    Chooser,
+    ElidedLabel,
+    button,
+    column,
+    label,
+    line_edit,
+    row,
+    say,
+    set_role,
+    tool,
+)
 from headrace_studio.widgets.log_model import Column
 from headrace_studio.widgets.log_table import LogTable
 
@@ -37,6 +48,7 @@ class ApplicationOutput(QWidget):
         self._wires: Mapping[str, Wire] = {}
         self._tails = Tails()
         self._totals: Counter[str] = Counter()
+        self._owner = ""
 
         self.streams = Chooser("Output stream")
         self.streams.setMinimumContentsLength(12)
@@ -93,6 +105,13 @@ class ApplicationOutput(QWidget):
         self._totals.clear()
         say(self.notice, "")
         self._reload()
+
+    def name_owner(self, name: str) -> None:
+        """The document whose rows these are. Blank for the current one."""
+        if name != self._owner:
+            self._owner = name
+            set_role(self.summary, "warning" if name else "muted")
+            self._explain()
 
     def _add_notice(self, text: str) -> None:
         say(self.notice, "\n".join([*self.notice.text().splitlines(), text][-_REASONS_SHOWN:]))
@@ -166,6 +185,8 @@ class ApplicationOutput(QWidget):
     def _explain(self) -> None:
         log, session = self.table.log, self._session
         parts = [plural(log.kept, "row") if log.rowCount() == log.kept else f"{log.rowCount():,} of {log.kept:,} rows"]
+        if self._owner:
+            parts[0] += f" from {self._owner}, not from this tab"
         if log.total > log.kept:
             parts.append(f"{log.total - log.kept:,} {'more are held' if self._live else 'went before'}")
         if self.pause.isChecked():
@@ -174,7 +195,7 @@ class ApplicationOutput(QWidget):
         if partial := self._live and (session.continues or session.attached):
             parts.append(f"not counting those that entered before {'you attached' if session.attached else 'this run'}")
         self.summary.setText(" · ".join(parts))
-        self.summary.setVisible(bool(log.total or partial) or self.pause.isChecked())
+        self.summary.setVisible(bool(log.total or partial or self._owner) or self.pause.isChecked())
         self.table.hint.setText("No row matches the filter." if log.total else self._why_silent())
         self._advance.setVisible(session.accepting and not log.total and session.next_timer is not None)
         self._end.setVisible(session.steerable and not log.total and any(session.counts.values()))

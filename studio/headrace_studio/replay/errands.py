@@ -5,6 +5,7 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -13,6 +14,7 @@ from headrace.flow.checking import Plan
 from headrace.hosts.inspection.replaying import Replayer
 from headrace.values.problems import HeadraceError
 
+type Topic = str | Path  # a path is that of a file to be saved
 _LONGEST_REST = 3.0  # seconds
 
 
@@ -22,7 +24,7 @@ class _Superseded(Exception):
 
 @dataclass(eq=False)
 class _Errand:
-    topic: str
+    topic: Topic
     work: Callable[[], Any]
     done: Callable[[Any], None]
     failed: Callable[[str], None]
@@ -38,9 +40,9 @@ class Errands(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._lock = threading.Lock()
-        self._waiting: dict[str, _Errand] = {}
-        self._latest: dict[str, _Errand] = {}  # until it has been answered
-        self._rested: dict[str, float] = {}  # when a topic may next be brought up to date
+        self._waiting: dict[Topic, _Errand] = {}
+        self._latest: dict[Topic, _Errand] = {}  # until it has been answered
+        self._rested: dict[Topic, float] = {}  # when a topic may next be brought up to date
         self._current: _Errand | None = None
         self._thread: threading.Thread | None = None
         self._serving = False
@@ -51,6 +53,10 @@ class Errands(QObject):
     def busy(self) -> bool:
         return bool(self._latest)
 
+    @property
+    def saving(self) -> list[Path]:
+        return [topic for topic in self._latest if isinstance(topic, Path)]
+
     def is_pending(self, topic: str) -> bool:
         return topic in self._latest
 
@@ -59,7 +65,7 @@ class Errands(QObject):
         return topic not in self._latest and time.monotonic() >= self._rested.get(topic, 0)
 
     def ask[T](
-        self, topic: str, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[str], None]
+        self, topic: Topic, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[str], None]
     ) -> None:
         with self._lock:
             self._waiting[topic] = self._latest[topic] = _Errand(topic, work, done, failed)
@@ -68,7 +74,7 @@ class Errands(QObject):
                 self._thread = threading.Thread(target=self._serve, name="headrace-replay", daemon=True)
                 self._thread.start()
 
-    def cancel(self, *topics: str) -> None:
+    def cancel(self, *topics: Topic) -> None:
         with self._lock:
             for topic in topics:
                 self._waiting.pop(topic, None)

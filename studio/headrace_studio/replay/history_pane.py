@@ -123,7 +123,7 @@ class HistoryPane(QWidget):
         )
         if path := QFileDialog.getSaveFileName(self, "Save as Events", str(proposed), "Events (*.jsonl)")[0]:
             work = partial(recording.save_events, Path(path), self._errands.pause)
-            self._errands.ask(f"save {path}", work, lambda _: self.said.emit(f"Saved {path}"), self.said.emit)
+            self._errands.ask(Path(path), work, lambda _: self.said.emit(f"Saved {path}"), self.said.emit)
 
     def _try(self, act: Callable[[], None]) -> None:
         try:

@@ -89,7 +89,7 @@ class FlowTestsPane(QWidget):
             self.run([path])
 
         work = partial(save_test, recording, path, document.path)
-        self._errands.ask("save test", work, saved, lambda problem: self.said.emit(f"Not saved: {problem}"))
+        self._errands.ask(path, work, saved, lambda problem: self.said.emit(f"Not saved: {problem}"))
 
     def _look(self) -> None:
         folder = self._document.folder if self._document and self._document.path else None

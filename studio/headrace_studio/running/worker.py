@@ -228,7 +228,7 @@ class Worker(threading.Thread):
         self.driver, self.history, self.results, self.traces = rerun.driver, rerun.history, rerun.results, ()
         rerun.deliver, self._ended = self._on_output, rerun.ended
         del self.anatomy
-        if not (old.virtual or self._ended) and keeps_clock(old.plan, rerun.plan):
+        if not old.virtual and keeps_clock(old.plan, rerun.plan):
             self.driver.virtual = False
         self._take_reading()
 

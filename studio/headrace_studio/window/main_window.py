@@ -17,9 +17,9 @@ from headrace_studio import theme
 from headrace_studio.document.home import preferences
 from headrace_studio.panes.clock_control import ClockControl
 from headrace_studio.running.session import Session
-from headrace_studio.widgets.basics import column
+from headrace_studio.widgets.basics import column, set_role
 from headrace_studio.window.bars import StatusBar, toolbar
-from headrace_studio.window.dialogs import tell
+from headrace_studio.window.dialogs import ask, tell
 from headrace_studio.window.dropping import take_file
 from headrace_studio.window.filing import Filing
 from headrace_studio.window.flow_tab import FlowTab
@@ -154,6 +154,8 @@ class MainWindow(QMainWindow):
         mark = " •" if tab and tab.document.modified else ""
         self.setWindowTitle(f"{tab.document.name}{mark} - Headrace" if tab else "Headrace")
         self.status.state.setText(shorten(self.runner.state, 100))
+        set_role(self.status.state, "muted" if self.session.ended else "success")
+        self.panes.output.name_owner(self.runner.ran_elsewhere)
         self.status.zoom.setText(f"{self.panes.inspection.view.zoom:.0%}" if tab else "")
         self.menus.refresh()
 
@@ -166,8 +168,14 @@ class MainWindow(QMainWindow):
             if url.isLocalFile():
                 take_file(self, Path(url.toLocalFile()), event.position().toPoint())
 
+    def _may_give_up_saves(self) -> bool:
+        if not (names := ", ".join(path.name for path in self.panes.replay.errands.saving)):
+            return True
+        question = f"Headrace is still saving {names}. If you close it now, that may not be saved."
+        return ask(self, "Still saving", question, ["Close Anyway"], "Keep Saving", cautious=True) == "Close Anyway"
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not all(map(self.filing.may_close, self.workspace.tabs)):
+        if not (self._may_give_up_saves() and all(map(self.filing.may_close, self.workspace.tabs))):
             event.ignore()
             return
         self.stop_work()

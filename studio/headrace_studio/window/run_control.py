@@ -10,6 +10,7 @@ from headrace.hosts.brokers.bindings import broker_feeds
 from headrace.hosts.durable.keeping import table_nodes
 from headrace.values.problems import HeadraceError, plural
 from headrace_studio.canvas.canvas import Canvas
+from headrace_studio.document.document import Document
 from headrace_studio.document.wiring import Inlet
 from headrace_studio.running.session import Session
 from headrace_studio.widgets.basics import capitalised
@@ -30,6 +31,7 @@ class RunControl(QObject):
         super().__init__(workspace)
         self._workspace, self._session, self._panes = workspace, session, panes
         self._tab: FlowTab | None = None  # whose canvas shows the figures
+        self._ran: Document | None = None  # whose rows the panes hold, even once it is edited or closed
         workspace.opened.connect(self._listen_to)
         workspace.closing.connect(self._forget)
         session.polled.connect(self._show_activity)
@@ -61,7 +63,14 @@ class RunControl(QObject):
         if self._session.attached:
             return f"Attached to the server on {self._session.attached}. Stop leaves it running"
         edited = " as it was before the edit" if self._is_edited() else ""
-        return f"Running {self._tab.document.name}{edited}"
+        name = self._tab.document.name + edited
+        return f"The input of {name} has ended" if self._session.ended else f"Running {name}"
+
+    @property
+    def ran_elsewhere(self) -> str:
+        """The name of the document that runs or last ran, unless that is the current one."""
+        tab = self._workspace.tab
+        return self._ran.name if self._ran and tab and tab.document is not self._ran else ""
 
     def run(self, *, fresh: bool = False) -> None:
         finish_typing()
@@ -80,7 +89,7 @@ class RunControl(QObject):
 
     def show_run(self, tab: FlowTab) -> None:
         self._clear_activity()
-        self._tab = tab
+        self._tab, self._ran = tab, tab.document
         self._show_activity()
         plan = tab.document.plan
         self._panes.bring_up_for_run("Tables" if table_nodes(plan) and not plan.outputs else "Application Output")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from headrace.flow.graph import Source
 from headrace.hosts.playing import Pace
 from headrace.samples import sample
+from headrace_studio.replay.timeline_drawing import briefly
 from tests.engine.command import headrace
 from tests.engine.inspecting import TRADES
 from tests.studio.flows import cells, retype, settle, wait_until
@@ -92,6 +93,49 @@ def test_the_timeline_follows_the_flow_and_leads_to_a_tuple(user):
     calm(user)
     assert user.widget("Where the tuple went").text() == "It reached AvgPricePSOut in 1 row."
     assert user.widget("Input history").selected_row().entry.number == 6
+
+
+def test_a_node_and_its_caption_stay_in_view_as_the_timeline_opens(user):
+    canvas, layout, opened = user.canvas, user.flow.layout, []
+    canvas.edit_requested.connect(opened.append)
+
+    def assert_in_view():
+        caption_end = canvas.mapFromScene(canvas.diagram.nodes["Aggregate2Dimensions"].box.adjusted(0, 0, 0, 31))
+        assert user.window.replaying.shows_timeline
+        assert caption_end.boundingRect().bottom() <= canvas.viewport().height()
+
+    user.double_click(user.node("Aggregate2Dimensions"))
+    assert_in_view()
+    assert (opened, user.flow.layout) == (["Aggregate2Dimensions"], layout)
+    user.command("window timeline")
+    canvas.pan(QPoint(0, 100))
+    user.command("window timeline")
+    assert_in_view()
+
+
+@pytest.mark.parametrize(
+    ("text", "brief"),
+    [
+        ("[2026-03-04T09:30:00Z, 2026-03-04T09:30:00.5Z)", "[09:30:00, 09:30:00.5)"),
+        ("[2026-03-04T00:00:00Z, 2026-03-05T00:00:00Z)", "[2026-03-04, 2026-03-05)"),
+        ("[2026-03-04T09:30:00Z, 2026-03-05T09:30:00Z)", "[2026-03-04T09:30:00Z, 2026-03-05T09:30:00Z)"),
+        ("TimeDim closed [60, 120)", "TimeDim closed [60, 120)"),
+    ],
+)
+def test_a_bar_gives_its_times_as_briefly_as_the_axis(text, brief):
+    assert briefly(text) == brief
+
+
+def test_a_run_whose_input_has_ended_says_so_and_keeps_its_clock_through_an_edit(studio, tmp_path):
+    user = studio(sample("AggregateByDim").copy_to(tmp_path))
+    user.press("F7")
+    wait_until(lambda: user.window.session.ended)
+    calm(user)
+    clock, reading = user.window.clock, user.window.clock.reading.text()
+    edit(user, "avg(price)", "max(price)")
+    assert user.said == "Replayed 10 inputs: 3 changed"
+    assert (clock.kind.currentText(), clock.reading.text()) == ("Wall clock", reading)
+    assert user.window.status.state.text() == "The input of AggregateByDim has ended"
 
 
 def test_the_timeline_zooms_and_filters_a_thousand_groups(user):

@@ -145,6 +145,27 @@ def test_during_an_explanation(studio, left_behind, end):
     assert replay.explain.tuples.hint.text() == "The replay behind this was given up at Stop."
 
 
+@pytest.mark.parametrize("answer", ["Keep Saving", "Close Anyway"])
+def test_closing_asks_before_it_gives_up_a_save(studio, left_behind, tmp_path, answer):
+    user, released = played(studio(UNCOMPILED), 10_000), threading.Event()
+    replay, events = user.window.panes.replay, tmp_path / "events.jsonl"
+    pause = replay.errands.pause
+
+    def held():
+        while not released.wait(0.01):
+            pause()
+
+    replay.errands.pause = held
+    with user.answering(events):
+        replay.history.ask_to_save()
+    with user.answering(answer):
+        assert user.window.close() == (answer == "Close Anyway")
+    released.set()
+    wait_until(lambda: not replay.errands.saving)
+    saved = [path.read_text().count('"In"') for path in tmp_path.glob("*events*")]
+    assert saved == ([10_000] if answer == "Keep Saving" else [])
+
+
 def test_a_row_is_still_explained_after_stop(studio, left_behind):
     user = played(studio(CHAIN))
     user.press("F9")

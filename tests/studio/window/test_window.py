@@ -79,6 +79,18 @@ def test_closing_the_running_document_stops_it(user):
     assert not user.window.session.running
 
 
+def test_the_output_names_the_document_that_its_rows_came_from(user):
+    summary, workspace = user.window.panes.output.summary, user.window.workspace
+    user.press("F5")
+    send(user, "2", "3")
+    user.press("F9", "F6", "Right", "Delete", "Ctrl+Z", "Ctrl+N")
+    assert summary.text() == "2 rows from Test, not from this tab"
+    user.press("Ctrl+W")
+    assert (len(workspace.tabs), summary.text()) == (1, "2 rows")
+    user.press("Ctrl+W", "Ctrl+N")
+    assert (len(workspace.tabs), summary.text()) == (1, "2 rows from Test, not from this tab")
+
+
 def test_docks_remember_their_places_until_reset(studio):
     first = studio(CHAIN)
     first.command("palette pane")
