@@ -13,8 +13,9 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.workloads import best_seconds, trades, trades_flow
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.feeds import Feed
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import Driver
 from headrace.hosts.feeds import open_table
 from headrace.hosts.inspection.explaining import explain

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from market import trades
 from rivals import measured
 
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
+from headrace.flow.plan import Plan
 from headrace.languages.siddhi import translate
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted

@@ -15,8 +15,9 @@ from pathlib import Path
 
 import psutil
 
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.feeds import Feed, Recipe
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import Driver
 from headrace.hosts.feeds import open_feed
 from headrace.hosts.playing import Player

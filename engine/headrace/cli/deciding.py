@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from headrace.cli.messages import say
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.brokers.bindings import broker_places
 from headrace.hosts.durable.keeping import Home, Keeping, NeedsAgreement, NeedsFreshStart
 from headrace.values.problems import HeadraceError

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from headrace.flow.checking import Plan
 from headrace.flow.feeds import Broker, Feed
+from headrace.flow.plan import Plan
 from headrace.hosts.feeds import folder_of
 from headrace.operators.settings import ListOf, settings_of
 from headrace.values.problems import HeadraceError, refuse, unknown, within

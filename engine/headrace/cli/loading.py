@@ -3,7 +3,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from headrace.cli.messages import say
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
+from headrace.flow.plan import Plan
 from headrace.languages import load_app
 from headrace.values.problems import HeadraceError
 

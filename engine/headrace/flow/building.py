@@ -2,7 +2,7 @@
 
 import sys
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.kernel.code import Module
 from headrace.kernel.entries import write_entries
 from headrace.kernel.layout import members

@@ -10,9 +10,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.feeds import Feed
 from headrace.flow.graph import Flow
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.durable.keeping import Keeping

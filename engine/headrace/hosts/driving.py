@@ -11,7 +11,7 @@ import numpy as np
 from headrace.connectors.chunks import NO_TIME, NULL_TIME
 from headrace.connectors.rows import BadRow, RowReader, find_name
 from headrace.connectors.vectors import mask
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.application import Application
 from headrace.runtime.batches import Batch, Emitted, Rejection

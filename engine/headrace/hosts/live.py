@@ -7,7 +7,7 @@ from types import TracebackType
 from typing import Any, Self
 
 from headrace.connectors.rows import BadRow, moment_reader, read_sign, sign_column
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import wall_time
 from headrace.hosts.durable.driver import DurableDriver
 from headrace.hosts.durable.keeping import Keeping

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from headrace.flow.checking import Plan, check_node
+from headrace.flow.checking import check_node
 from headrace.flow.file import MAX_NODES
 from headrace.flow.graph import Flow, Node, Source
+from headrace.flow.plan import Plan
 from headrace.operators.operator import Operator, Surroundings
 from headrace.values.problems import FlowError, Problem, SettingPath
 from headrace.values.wires import Wire

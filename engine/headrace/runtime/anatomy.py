@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
+from headrace.flow.plan import Plan
 from headrace.kernel.layout import members
 from headrace.kernel.program import Program
 from headrace.kernel.state import Rows, Struct, Transient

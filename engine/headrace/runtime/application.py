@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from headrace.flow.building import build_program
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.kernel.program import FEW_ROWS, Machine, Port, Program, Pusher, Snapshot, Status
 from headrace.kernel.snapshots import describe_nodes, restore_snapshot, take_snapshot
 from headrace.kernel.state import NEVER

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF
 
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Node
 from headrace.flow.layout import GRID, input_ports, node_size
+from headrace.flow.plan import Plan
 from headrace.operators.operator import Entry, Operator
 from headrace.operators.scales import with_unit
 from headrace.operators.settings import AMOUNT, Group, value_at, with_value

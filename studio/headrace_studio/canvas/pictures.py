@@ -6,7 +6,7 @@ from PySide6.QtCore import QBuffer, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.values.files import replacing
 from headrace_studio.canvas.scene import FlowScene
 from headrace_studio.theme import colours

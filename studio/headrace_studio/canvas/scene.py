@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Flow, Source
+from headrace.flow.plan import Plan
 from headrace.kernel.program import Status
 from headrace_studio import theme
 from headrace_studio.canvas.link_item import LinkItem

@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.expansion import with_files_moved
 from headrace.flow.feeds import moved_feeds
 from headrace.flow.file import SUFFIX, format_flow, load_flow, parse_flow, save_flow
 from headrace.flow.graph import Flow, FlowSettings
 from headrace.flow.layout import laid_out
+from headrace.flow.plan import Plan
 from headrace.operators.settings import settings_of
 from headrace.values.problems import refuse, within
 from headrace.values.types import check_name

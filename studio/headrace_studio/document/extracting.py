@@ -6,11 +6,12 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.expansion import with_files_moved
 from headrace.flow.file import SUFFIX, save_flow
 from headrace.flow.graph import Flow, Node, Source
 from headrace.flow.layout import corner, tidy
+from headrace.flow.plan import Plan
 from headrace.operators.input import Input
 from headrace.operators.module import Module
 from headrace.operators.output import Output

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Flow, Source
 from headrace.flow.layout import COLUMN_GAP, input_ports, node_size
+from headrace.flow.plan import Plan
 from headrace.operators.operator import Operator
 from headrace.operators.union import Union
 from headrace.values.problems import FlowError

@@ -10,8 +10,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
 
 from headrace.connectors.rows import BadRow
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
+from headrace.flow.plan import Plan
 from headrace.operators.input import TIME_UNITS
 from headrace.values.cells import read_value
 from headrace.values.problems import shorten

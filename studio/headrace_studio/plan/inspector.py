@@ -4,7 +4,7 @@ from itertools import count
 
 from PySide6.QtCore import QObject, Signal
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.monitoring import Property, Watch, properties_of
 from headrace.runtime.anatomy import Anatomy, Component, Survey, anatomy_of
 from headrace.runtime.application import Application

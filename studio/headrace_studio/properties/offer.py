@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.values.problems import shorten
 from headrace_studio.document.document import Document
 from headrace_studio.properties.renaming import with_uses_renamed

@@ -9,9 +9,9 @@ from pathlib import Path
 from headrace.connectors.rows import find_name
 from headrace.expressions.checking import BOUNDS
 from headrace.expressions.syntax import Literal, Name, calls_in, parse_expression, rename_field
-from headrace.flow.checking import Plan
 from headrace.flow.feeds import Feed
 from headrace.flow.graph import Flow
+from headrace.flow.plan import Plan
 from headrace.operators.input import Input
 from headrace.operators.operator import Operator, Surroundings
 from headrace.operators.settings import EXPRESSION, FIELD, ByField, Group, value_at, with_value

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.brokers.bindings import broker_feeds
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.keeping import table_nodes

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import QAbstractEventDispatcher, QObject, QTimer, Signal
 
 from headrace.connectors.rows import BadRow
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
+from headrace.flow.plan import Plan
 from headrace.hosts.brokers.bindings import broker_feeds
 from headrace.hosts.brokers.driver import BrokerDriver
 from headrace.hosts.driving import Driver, wall_time

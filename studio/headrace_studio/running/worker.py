@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from queue import Empty, SimpleQueue
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.brokers.driver import BrokerDriver, Undelivered
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.driver import DurableDriver

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from headrace.flow.checking import Plan
 from headrace.flow.feeds import moved_feeds
+from headrace.flow.plan import Plan
 from headrace.languages import app_suffixes, language_of
 from headrace.samples import Sample
 from headrace.values.problems import HeadraceError

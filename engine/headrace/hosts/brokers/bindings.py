@@ -6,8 +6,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from headrace.connectors.brokers.endpoints import Endpoint
-from headrace.flow.checking import Plan
 from headrace.flow.feeds import TLS_FILES, Feed
+from headrace.flow.plan import Plan
 from headrace.values.problems import HeadraceError, unknown
 from headrace.values.wires import Wire
 

@@ -8,7 +8,7 @@ from types import TracebackType
 from typing import Any
 
 from headrace.connectors.brokers.links import CONNECTED, Link, Sender
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.brokers.bindings import blaming, broker_places, endpoints
 from headrace.hosts.brokers.ports import Inlet, as_messages
 from headrace.hosts.durable.driver import DurableDriver

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.cluster.crates import SCHEMA, SPARK_SCHEMA, posting, replies_in
 from headrace.hosts.cluster.gathering import Listeners, gather
 from headrace.hosts.cluster.member import Job, Member

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from headrace.connectors.vectors import taken
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.cluster.parcels import Reply, unpack
 from headrace.hosts.merging import Merge
 from headrace.hosts.tracks import Track

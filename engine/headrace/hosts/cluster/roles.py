@@ -6,9 +6,10 @@ from dataclasses import dataclass, fields, replace
 from headrace.expressions.checking import Checker
 from headrace.expressions.scope import Scope
 from headrace.expressions.syntax import Tree
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.graph import Flow, Node, Source
 from headrace.flow.partitioning import partition
+from headrace.flow.plan import Plan
 from headrace.flow.variant import variant_of
 from headrace.kernel.code import Code, Row
 from headrace.operators.aggregate import sharing as aggregates

@@ -15,7 +15,7 @@ from typing import Any
 lazy import pandas
 
 from headrace.flow.building import build_program
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.cluster.crates import SPARK_SCHEMA, posting, replies_in
 from headrace.hosts.cluster.gathering import Listeners, gather
 from headrace.hosts.cluster.member import Job, Member

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from headrace.connectors.chunks import NO_TIME
 from headrace.connectors.sql_addresses import Address
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.keeping import Keeping, table_nodes
 from headrace.hosts.durable.relay import Relay

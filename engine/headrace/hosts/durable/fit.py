@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.durable.keeping import table_nodes
 from headrace.operators.settings import Group, NodeName
 from headrace.operators.table_append import TableAppend

@@ -8,7 +8,7 @@ from pathlib import Path
 lazy from platformdirs import user_config_path
 
 from headrace.connectors.sql_addresses import Address
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.operators.table_append import TableAppend
 from headrace.operators.table_input import TableInput
 from headrace.operators.table_output import TableOutput

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from headrace.connectors.sql import Database
 from headrace.connectors.sql_addresses import Address
 from headrace.connectors.sql_tables import AppendTable, MirrorTable
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.durable.keeping import Home, NeedsFreshStart
 from headrace.hosts.durable.sinks import Appender, Mirror, Sink
 from headrace.values.problems import HeadraceError, cause_of

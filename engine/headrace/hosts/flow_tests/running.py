@@ -8,9 +8,10 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.file import SUFFIX, parse_flow
 from headrace.flow.graph import Flow
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import Driver
 from headrace.hosts.events import events_batch
 from headrace.hosts.flow_tests.cases import Case, load_case

@@ -7,7 +7,7 @@ import numpy as np
 
 from headrace.connectors.chunks import NO_TIME
 from headrace.connectors.rows import SIGN_TEXTS
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.batches import Batch
 from headrace.values.arrays import raw_values, record_batch

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
+from headrace.flow.plan import Plan
 from headrace.hosts.inspection.lineage import Lineage, lineage_of
 from headrace.hosts.inspection.recording import Recording
 from headrace.hosts.inspection.replaying import Replayer

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from headrace.connectors.chunks import NO_TIME
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.durable.encoding import Move
 from headrace.hosts.inspection.entries import Entry, event_of, pack, unpack
 from headrace.kernel.program import Snapshot

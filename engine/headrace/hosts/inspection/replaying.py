@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.durable.encoding import Move
 from headrace.hosts.inspection.recording import Recording, Stretch
 from headrace.hosts.inspection.trace import Tap, Trace

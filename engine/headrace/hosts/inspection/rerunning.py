@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import batched
 from typing import Any
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import Driver
 from headrace.hosts.durable.keeping import Home, Keeping
 from headrace.hosts.durable.references import Reference

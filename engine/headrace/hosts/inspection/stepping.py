@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headrace.flow.checking import Plan, check_flow
+from headrace.flow.checking import check_flow
 from headrace.flow.graph import Flow, Node, Source
+from headrace.flow.plan import Plan
 from headrace.hosts.inspection.recording import Recording
 from headrace.hosts.inspection.replaying import Replayer
 from headrace.hosts.inspection.trace import Hop, Trace

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from headrace.connectors.vectors import taken
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
+from headrace.flow.plan import Plan
 from headrace.kernel.stories import Story
 from headrace.kernel.taps import tap_name
 from headrace.runtime.batches import Emitted, Integers

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from headrace.connectors.vectors import bytes_of
-from headrace.flow.checking import Plan
 from headrace.flow.graph import Source
+from headrace.flow.plan import Plan
 from headrace.hosts.driving import Driver
 from headrace.hosts.lines import as_csv, in_order
 from headrace.hosts.server.client import Client

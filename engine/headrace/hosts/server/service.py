@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from headrace.flow.checking import Plan
 from headrace.flow.file import format_flow
+from headrace.flow.plan import Plan
 from headrace.hosts.brokers.driver import BrokerDriver
 from headrace.hosts.server.intake import Intake, Lines, line_of
 from headrace.hosts.server.protocol import MAX_ERRORS_LISTED, MAX_SENDERS

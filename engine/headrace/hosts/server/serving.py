@@ -15,7 +15,7 @@ from typing import Any
 
 from aiohttp import web
 
-from headrace.flow.checking import Plan
+from headrace.flow.plan import Plan
 from headrace.hosts.server.protocol import DEFAULT_PORT, LOOPBACK
 from headrace.hosts.server.readers import Audience
 from headrace.hosts.server.routes import Routes, Unavailable
