@@ -20,6 +20,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from zlib import crc32
 
+import pyarrow as pa
 import pyarrow.csv
 from catalogue import CASES, OPERATORS
 from market import trades
@@ -56,7 +57,9 @@ class Trial:
         return "auto" if rows == FEW else self.engine
 
     def _file(self, rows: int, *columns: str) -> Path:
-        table = self.table[:rows].select(columns or self.table.column_names)
+        times = self.table["time"][:rows].cast(pa.timestamp("ms"))  # Arrow is slow to write a zone
+        table = self.table[:rows].drop_columns("time").append_column("time", times)
+        table = table.select(columns or table.column_names)
         if not (file := self._data / f"{rows}-{crc32(str(table[:FEW]).encode())}.csv").exists():
             pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(quoting_style="none"))
         return file

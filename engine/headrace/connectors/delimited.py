@@ -10,13 +10,11 @@ from headrace.connectors.blocks import Block
 from headrace.connectors.chunks import Chunk, Job, Source, Target, make_chunk, settled_spelling
 from headrace.connectors.layouts import fit_layout
 from headrace.connectors.records import Record, split_records
-from headrace.connectors.scanner.cells import Cells, scanner_for
+from headrace.connectors.scanner.cells import SCANNER, Cells
 from headrace.connectors.streams import ByteStream, count_lines, reading, require_text
 from headrace.values.arrays import from_utf8
 from headrace.values.problems import HeadraceError, plural, shorten
 from headrace.values.types import STRING, TIMESTAMP, Kind, Type
-
-_SAMPLE_RECORDS = 1000
 
 
 def first_lines(stream: ByteStream) -> bytes:
@@ -37,7 +35,7 @@ class Delimited(Source):
             self._layout, self.picks = fit_layout(head, target)
             self.notice = self._layout.doubt and f"{stream.name}: {self._layout.doubt}"
             self._dialect, self._width = self._layout.dialect, len(self._layout.names)
-            records, end = split_records(head, self._dialect, most=_SAMPLE_RECORDS + self._layout.after)
+            records, end = split_records(head, self._dialect, most=stream.sample + self._layout.after)
             rows = [record for record in records if record.line > self._layout.after]
             start = rows[0].start if rows else end
             self._line = 1 + count_lines(head[:start])
@@ -90,8 +88,8 @@ class Delimited(Source):
             yield partial(self._read_records, records, stream.progress)
 
     def _read_block(self, block: Block, progress: float | None) -> Chunk:
-        if scanner := scanner_for(len(block.data)):
-            cells = Cells(scanner, block.data, block.line_count, self._dialect, self._width)
+        if SCANNER.ready_for(len(block.data)):
+            cells = Cells(block.data, block.line_count, self._dialect, self._width)
             if (causes := self._causes_of(cells.odd)) is not None:
                 return self._read_cells(block, cells, causes, progress)
         return self._read_records(split_records(block.data, self._dialect, block.line)[0], progress)

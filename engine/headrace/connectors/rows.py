@@ -17,6 +17,7 @@ from headrace.values.wires import MINUS, PLUS
 SIGN = "sign"  # the column that holds a relation's `+` and `-`
 SIGN_TEXTS = {PLUS: "+", MINUS: "-"}
 _SIGNS = {"+": PLUS, "-": MINUS, "1": PLUS, "+1": PLUS, "-1": MINUS}
+_VARIED = str.maketrans("", "", " \t\xa0_-")
 _FINE_ENOUGH = 2**51  # microseconds, up to which a double is within a quarter of one
 _WHOLE = "int and {least} <= value <= {most}"
 _ALREADY = {
@@ -65,7 +66,7 @@ def sign_column(schema: Schema) -> str:
 
 def loosely(name: str) -> str:
     """A name without what people vary: `Trade Price` is `trade_price`."""
-    return "".join(character for character in name.casefold() if character not in " \t\xa0_-")
+    return name.casefold().translate(_VARIED)
 
 
 def find_name(name: str, names: Iterable[str]) -> list[str]:

@@ -41,6 +41,8 @@ def reading(name: str) -> Iterator[None]:
 
 
 class ByteStream:
+    sample = 1000  # records, by which to tell how numbers and dates are spelled
+
     def __init__(self, path: Path, encoding: str = "") -> None:
         self.name = name_of(path)
         self.ended = False
@@ -98,6 +100,8 @@ class ByteStream:
 
 class HeldBytes(ByteStream):
     """Bytes that are in memory already, given out a block at a time as a file's are."""
+
+    sample = 20  # they are one batch of many, and each is sampled anew
 
     def __init__(self, head: bytes, body: bytes = b"") -> None:
         self.name, self.ended, self.live, self._rest, self._size = "", False, True, head, 0

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from headrace.connectors.printer.columns import joined_parts, short_decimals, timestamps
 from headrace.connectors.vectors import Flags, bytes_of, literal, mask, matching, offsets_of, patched, taken
 from headrace.values.arrays import from_numbers, nulls_of, numbers_of, raw_values, to_array
 from headrace.values.cells import to_brief_text, to_json
@@ -25,6 +26,8 @@ def inert(text: str) -> str:
 
 def joined(*parts: Any) -> pa.Array:
     """Of columns and plain strings, row by row. A null adds nothing."""
+    if (lines := joined_parts(parts)) is not None:
+        return lines
     pieces = [literal(part) if isinstance(part, str) else part for part in parts]
     return pc.binary_join_element_wise(*pieces, literal(""), null_handling="replace")
 
@@ -40,13 +43,19 @@ def _by_cell(texts: pa.Array, odd: Flags, column: pa.Array, type_: Type, spell: 
     return patched(texts, indexes, to_array(spelled, STRING))
 
 
+def _each_cell(column: pa.Array, type_: Type, spell: Callable[[Any, Type], str]) -> pa.Array:
+    return to_array([None if raw is None else spell(raw, type_) for raw in raw_values(column, type_)], STRING)
+
+
 def _texts(column: pa.Array, type_: Type, as_json: bool) -> pa.Array:
     """Of any type but string. Nulls stay null, and a timestamp is not quoted."""
     spell = _json_text if as_json else to_brief_text
     if type_.is_composite:
-        return _by_cell(pa.nulls(len(column), pa.string()), np.ones(len(column), np.bool_), column, type_, spell)
+        return _each_cell(column, type_, spell)
     if type_.kind == Kind.TIMESTAMP:
-        return _timestamps(column)
+        return _each_cell(column, type_, to_brief_text) if (texts := timestamps(column)) is None else texts
+    if type_ == DOUBLE and (texts := short_decimals(column, always_point=as_json)) is not None:
+        return texts
     if type_.kind == Kind.INTERVAL:
         microseconds = numbers_of(column, LONG)
         texts = _texts(from_numbers(microseconds / SECOND, nulls_of(column), DOUBLE), DOUBLE, as_json)
@@ -62,21 +71,6 @@ def _texts(column: pa.Array, type_: Type, as_json: bool) -> pa.Array:
     if as_json and integral.any():
         texts = pc.if_else(mask(integral), joined(texts, ".0"), texts)
     return _by_cell(texts, ~usual, column, type_, spell)
-
-
-def _timestamps(column: pa.Array) -> pa.Array:
-    nulls = nulls_of(column)
-    microseconds = np.where(nulls, 0, numbers_of(column, LONG))
-    seconds = microseconds // SECOND
-    changes = np.append(True, seconds[1:] != seconds[:-1])  # neighbours mostly share their second
-    dates = from_numbers(seconds[changes], None, LONG).view(pa.timestamp("s")).cast(pa.string())
-    texts = taken(pc.binary_replace_slice(dates, 10, 11, "T"), np.cumsum(changes) - 1)
-    if (fractions := microseconds - seconds * SECOND).any():
-        digits = from_numbers(fractions + SECOND, fractions == 0, LONG).cast(pa.string())
-        texts = joined(texts, pc.binary_replace_slice(digits, 0, 1, "."), "Z")
-    else:
-        texts = joined(texts, "Z")
-    return pc.if_else(mask(nulls), literal(None), texts) if column.null_count else texts
 
 
 def _holds_any(texts: pa.Array, characters: bytes) -> bool:
@@ -115,9 +109,7 @@ def csv_lines(
         cells = [pc.coalesce(texts, literal("null")) if texts.null_count else texts for texts in cells]
     elif blank.any():
         cells = [pc.if_else(mask(blank & nulls_of(texts)), literal("null"), texts) for texts in cells]
-    return pc.binary_join_element_wise(
-        *cells[:-1], joined(cells[-1], "\n"), literal(delimiter), null_handling="replace"
-    )
+    return joined(*[*(texts, delimiter) for texts in cells][:-1], "\n")
 
 
 def json_values(column: pa.Array, type_: Type) -> list[Any]:
@@ -125,7 +117,7 @@ def json_values(column: pa.Array, type_: Type) -> list[Any]:
     if type_.kind not in (Kind.STRING, Kind.TIMESTAMP):
         texts = _texts(column, type_, as_json=True)
         return [pc.coalesce(texts, literal("null")) if column.null_count else texts]
-    texts = column if type_.kind == Kind.STRING else _timestamps(column)
+    texts = column if type_.kind == Kind.STRING else _texts(column, type_, as_json=True)
     if type_.kind == Kind.STRING and (bytes_of(texts).min(initial=32) < 32 or _holds_any(texts, b'"\\')):
         odd = matching(texts, r'["\\\x00-\x1f]')
         texts = _by_cell(texts, odd, column, type_, lambda raw, _: _json_text(raw, STRING)[1:-1])

@@ -25,8 +25,6 @@ from headrace.values.times import parse_interval
 from headrace.values.types import check_name, parse_type
 from headrace.values.wires import Wire
 
-__all__ = ["Plan", "check_flow", "check_node"]
-
 
 def check_flow(flow: Flow, earlier: Plan | None = None) -> Plan:
     """With the plan from before an edit, it checks again only what the edit can have changed."""

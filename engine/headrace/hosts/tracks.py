@@ -15,7 +15,7 @@ from headrace.connectors.chunks import Chunk
 from headrace.connectors.vectors import mask
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.batches import Batch
-from headrace.values.arrays import keep_freed_pages
+from headrace.values.pages import keep_freed_pages
 
 Part = tuple[Batch, float | None]  # and how much of its source has been read with it
 _READERS = min(4, os.cpu_count() or 1)

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -105,12 +104,6 @@ def from_utf8(offsets: NDArray[Any], data: Any, nulls: NDArray[np.bool_] | None)
 def room(count: int, held: type = np.int64) -> NDArray[Any]:
     """Not cleared. Arrow's allocator reuses pages, which is much quicker than faulting in new ones."""
     return np.frombuffer(pa.allocate_buffer(count * np.dtype(held).itemsize), held)
-
-
-@cache
-def keep_freed_pages() -> None:
-    """Once glibc has seen so large a block freed, it reuses smaller ones instead of mapping each anew: mallopt(3)."""
-    np.empty(2**24, np.uint8)
 
 
 def _held_as(numbers: NDArray[Any], held: type, copy: bool = True) -> NDArray[Any]:

@@ -94,6 +94,17 @@ def to_datetime(microseconds: int) -> datetime:
     return EPOCH + MICROSECOND * microseconds
 
 
+def calendar_date(timestamp: int) -> int:
+    """As the digits yyyymmdd. Counting years from March puts the leap day last."""
+    days = timestamp // DAY + 719468
+    era, day_of_era = days // 146097, days % 146097
+    year = (day_of_era - day_of_era // 1460 + day_of_era // 36524 - day_of_era // 146096) // 365
+    day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
+    month = (5 * day_of_year + 2) // 153
+    day = day_of_year - (153 * month + 2) // 5 + 1
+    return (era * 400 + year + month // 10) * 10000 + ((month + 2) % 12 + 1) * 100 + day
+
+
 def format_timestamp(microseconds: int) -> str:
     return to_datetime(microseconds).isoformat().replace("+00:00", "Z")
 

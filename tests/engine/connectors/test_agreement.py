@@ -11,12 +11,13 @@ import pyarrow as pa
 import pytest
 
 from headrace.connectors.columns import convert
+from headrace.connectors.printer.columns import PRINTER
 from headrace.connectors.spellings import Spelling, read_cell
 from headrace.connectors.texts import csv_lines, json_lines, json_object
 from headrace.values import times
 from headrace.values.arrays import raw_values, to_array
 from headrace.values.cells import to_brief_text, to_json, to_single
-from headrace.values.types import SIMPLE_TYPES, STRING, parse_type
+from headrace.values.types import DOUBLE, LONG, SIMPLE_TYPES, STRING, parse_type
 
 TYPES = [*SIMPLE_TYPES.values(), parse_type("string(3)")]
 SPELLINGS = [
@@ -101,9 +102,33 @@ def random_values(type_):
     }[str(type_)] + [None]
 
 
+@pytest.fixture(params=[0, math.inf], ids=["compiled", "plain"])
+def either_printer(request, monkeypatch):
+    monkeypatch.setattr(PRINTER, "worth_loading", request.param)
+    assert PRINTER.ready_for(0) == (request.param == 0)
+
+
 @pytest.mark.parametrize("type_", SIMPLE_TYPES.values(), ids=str)
-def test_writing(type_):
-    column = to_array(raws := random_values(type_), type_)
+def test_writing(type_, either_printer):
+    assert_written_as_cells_are(random_values(type_), type_)
+
+
+@pytest.mark.parametrize("odd", [None, -0.0, 1e9, 9e-5, 0.1 + 0.2, 0.1234567, math.nan])
+def test_writing_short_decimals(odd, either_printer):
+    chance = random.Random(0)
+    prices = [round(chance.uniform(-1, 1) * 10 ** chance.randint(0, 9), chance.randint(0, 6)) for _ in range(2000)]
+    edges = [0.0, 1e-4, -1e-4, 1e8, 99_999_999.999999, 999_999_999.999999, 100_000_001.5]
+    assert_written_as_cells_are([*(each for each in prices if abs(each) > 1e-4), *edges, odd], DOUBLE)
+
+
+def test_writing_rows_of_long_texts_and_nulls(either_printer):
+    words = to_array(["skipped", *("é" * size for size in range(1, 20)), None], STRING)[1:]
+    lines = csv_lines([words, to_array([None, *range(19)], LONG), words], [STRING, LONG, STRING], "\t").to_pylist()
+    assert lines == ["é\t\té\n", *(f"{'é' * (n + 2)}\t{n}\t{'é' * (n + 2)}\n" for n in range(18)), "\t18\t\n"]
+
+
+def assert_written_as_cells_are(raws, type_):
+    column = to_array([raws[0], *raws], type_)[1:]
     expected = [json.dumps({"v": to_json(raw, type_)}, ensure_ascii=False) + "\n" for raw in raws]
     assert json_lines(json_object([column], {"v": type_})).to_pylist() == expected
     if type_ != STRING:

@@ -26,7 +26,7 @@ def with_times(first, second):
 
 @pytest.fixture(params=[0, math.inf], ids=["scanned", "careful"])
 def read(tmp_path, monkeypatch, request):
-    monkeypatch.setattr(scanned, "WORTH_LOADING", request.param)
+    monkeypatch.setattr(scanned.SCANNER, "worth_loading", request.param)
 
     def read(content, *options, schema=SCHEMA, name="t.csv", settings=""):
         file = tmp_path / name if content is None else written(tmp_path / name, content)

@@ -3,6 +3,7 @@
 import math
 import random
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -19,9 +20,8 @@ from tests.engine.connectors.test_agreement import SPELLINGS, TEXTS, TYPES, at_o
 
 def scanned(texts, type_, spelling):
     data = "".join(f"x|{text}\n" for text in texts).encode()
-    return cells.Cells(cells.scanner_for(cells.WORTH_LOADING), data, len(texts), Dialect(b"|"), 2).column(
-        1, type_, spelling
-    )
+    assert cells.SCANNER.ready_for(cells.SCANNER.worth_loading)
+    return cells.Cells(data, len(texts), Dialect(b"|"), 2).column(1, type_, spelling)
 
 
 def random_text(rng):
@@ -116,7 +116,7 @@ def test_a_file(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(streams, "BLOCK_BYTES", rng.choice([50, 300, 2**20]))
     target, ways = Target(schema, reading=Reading(header="yes", delimiter=name, decimal="point")), []
     for threshold in (0, math.inf):
-        monkeypatch.setattr(cells, "WORTH_LOADING", threshold)
+        monkeypatch.setattr(cells.SCANNER, "worth_loading", threshold)
         ways.append(list(entries(path, target)))
     assert ways[0] == ways[1]
 
@@ -124,13 +124,17 @@ def test_a_file(tmp_path, monkeypatch, seed):
 @pytest.mark.parametrize("trouble", ["a damaged cache", "a failing compiler"])
 def test_trouble_with_machine_code_changes_no_result(tmp_path, monkeypatch, trouble):
     monkeypatch.setenv("HEADRACE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(cells, "WORTH_LOADING", 0)
-    monkeypatch.setattr(cells, "_load", cells._load.__wrapped__)
+    monkeypatch.setattr(cells.SCANNER, "worth_loading", 0)
+    as_in_a_new_process = partial(vars(cells.SCANNER).update, _tried=False, _entries={})
+    as_in_a_new_process()
     (path := tmp_path / "t.csv").write_text("n\n1\n2\n")
     target = Target({"n": SIMPLE_TYPES["int"]})
     assert [row for _, row in entries(path, target)] == [(1,), (2,)]
     (code,) = (tmp_path / "cache" / "kernels").iterdir()
     code.write_bytes(code.read_bytes()[:-9])
     if trouble == "a failing compiler":
-        monkeypatch.setattr("headrace.kernel.native.compiler.compile_functions", None)
+        monkeypatch.setattr("headrace.kernel.native.routines.compile_functions", None)
+    as_in_a_new_process()
     assert [row for _, row in entries(path, target)] == [(1,), (2,)]
+    assert cells.SCANNER.ready_for(0) == (trouble == "a damaged cache")
+    as_in_a_new_process()

@@ -1,7 +1,5 @@
 """The cells of a block, found and read by the compiled functions beside this module."""
 
-import threading
-from functools import cache
 from itertools import takewhile
 from typing import Any
 
@@ -12,15 +10,17 @@ from numpy.typing import NDArray
 
 from headrace.connectors.records import Dialect
 from headrace.connectors.scanner.numbers import NO_POINT, read_dates, read_doubles, read_scaled
-from headrace.connectors.scanner.splitting import HALF, copy_texts, measure_texts, split
+from headrace.connectors.scanner.splitting import copy_texts, measure_texts, split
 from headrace.connectors.spellings import Spelling
 from headrace.connectors.vectors import Integers, bytes_of
+from headrace.kernel.native.raw import HALF
+from headrace.kernel.native.routines import Routines
 from headrace.values import times
 from headrace.values.arrays import from_numbers, from_utf8, room
 from headrace.values.types import INT_MAX, LONG_MAX, Kind, Type
-lazy from headrace.kernel.native.routines import Routines
 
-WORTH_LOADING = 2**18  # bytes, which take about as long to read the careful way as the machine code does to load
+# So many bytes take about as long to read the careful way as the machine code does to load.
+SCANNER = Routines([split, measure_texts, copy_texts, read_doubles, read_scaled, read_dates], worth_loading=2**18)
 _OVERREACH = 128  # bytes that the functions may read past the end of a block
 _POINTS = {"point": ord("."), "comma": ord(","), "": NO_POINT}
 _PLACES = {"s": 6, "ms": 3, "us": 0}
@@ -30,35 +30,20 @@ _RANGES = {
     Kind.TIMESTAMP: (times.EARLIEST, times.LATEST),
     Kind.INTERVAL: (-times.LONGEST, times.LONGEST),
 }
-_loading, _bytes_met = threading.Lock(), 0
-
-
-def scanner_for(size: int) -> Routines | None:
-    """None until this process has met enough text, or if the compiler fails."""
-    global _bytes_met
-    with _loading:
-        _bytes_met += size
-        return _load() if _bytes_met >= WORTH_LOADING else None
-
-
-@cache
-def _load() -> Routines | None:
-    try:
-        return Routines([split, measure_texts, copy_texts, read_doubles, read_scaled, read_dates])
-    except Exception:
-        return None
 
 
 class Cells:
     """Of whole lines, so many at most, in which each quote opens a cell, closes one, or is doubled."""
 
-    def __init__(self, scanner: Routines, data: bytes, lines: int, dialect: Dialect, width: int) -> None:
-        self._call, self._bare = scanner.call, dialect.bare
+    def __init__(self, data: bytes, lines: int, dialect: Dialect, width: int) -> None:
+        self._bare = dialect.bare
         self._data = room(len(data) + _OVERREACH, np.uint8)
         self._data[: len(data)], self._data[len(data) :] = np.frombuffer(data, np.uint8), ord("0")
         most = min(lines, len(data) // width) + 1
         spans, odd = room((width + 1) * most).reshape(width + 1, most), room(lines + 1)
-        count = self._call(split, self._data, len(data), ord(dialect.delimiter), dialect.bare, width, most, spans, odd)
+        count = SCANNER.call(
+            split, self._data, len(data), ord(dialect.delimiter), dialect.bare, width, most, spans, odd
+        )
         self._spans = spans[:, :count]
         # The records that are left out, as they have too many cells or too few, or may be blank: each by its start.
         self.odd = {(start := span & HALF): data[start : start + (span >> 32)] for span in takewhile(bool, odd.data)}
@@ -82,8 +67,8 @@ class Cells:
         if numbers is not None:
             return from_numbers(numbers if nulls is None else np.where(nulls, 0, numbers), nulls, type_, copy=False)
         offsets = room(len(spans) + 2, np.int32)[:-1]
-        data = room(self._call(measure_texts, spans, len(spans), offsets) + 8, np.uint8)
-        self._call(copy_texts, self._data, spans, len(spans), data)
+        data = room(SCANNER.call(measure_texts, spans, len(spans), offsets) + 8, np.uint8)
+        SCANNER.call(copy_texts, self._data, spans, len(spans), data)
         texts = from_utf8(offsets, data, nulls).view(pa.binary())
         return texts if self._bare or ord('"') not in bytes_of(texts) else pc.replace_substring(texts, '""', '"')
 
@@ -93,10 +78,10 @@ class Cells:
         if spelling.nulls:
             return None
         if type_.is_floating:
-            return numbers.view(np.float64) if self._call(read_doubles, *column, point) else None
-        if type_.kind == Kind.TIMESTAMP and self._call(read_dates, *column, not spelling.zone):
+            return numbers.view(np.float64) if SCANNER.call(read_doubles, *column, point) else None
+        if type_.kind == Kind.TIMESTAMP and SCANNER.call(read_dates, *column, not spelling.zone):
             return numbers
         unit = spelling.unit if type_.kind == Kind.TIMESTAMP else "s"
         point, places = (NO_POINT, 0) if type_.is_integer else (point, _PLACES.get(unit))
-        read = places is not None and self._call(read_scaled, *column, point, places, *_RANGES[type_.kind])
+        read = places is not None and SCANNER.call(read_scaled, *column, point, places, *_RANGES[type_.kind])
         return numbers if read else None

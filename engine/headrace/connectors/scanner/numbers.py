@@ -3,8 +3,7 @@
 Each of the readers gives what `read_cell` would for every cell, or else gives false.
 """
 
-from headrace.connectors.scanner.splitting import HALF
-from headrace.kernel.native.raw import HIGH_BITS, lowest_bit, peek, peek_byte, places_of, poke
+from headrace.kernel.native.raw import HALF, HIGH_BITS, lowest_bit, peek, peek_byte, places_of, poke
 from headrace.values.times import DAY, HOUR, MINUTE, SECOND
 
 _MINUS, _PLUS, _POINT, _COLON, _SPACE, _T, _Z, _ZERO = b"-+.: TZ0"

@@ -3,11 +3,10 @@
 A cell is known by its span: its start, with its length in the upper half of the word. A null's span is 0.
 """
 
-from headrace.kernel.native.raw import lowest_bit, peek, peek_byte, places_of, poke
+from headrace.kernel.native.raw import HALF, lowest_bit, peek, peek_byte, places_of, poke
 
 _QUOTE, _FEED, _RETURN, _SPACE, _TAB = b'"\n\r \t'
 _NULL = int.from_bytes(b"null", "little")
-HALF = 2**32 - 1
 
 
 def split(data: int, size: int, delimiter: int, bare: int, width: int, most: int, spans: int, odd: int) -> int:

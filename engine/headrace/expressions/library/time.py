@@ -10,7 +10,7 @@ from headrace.expressions.scope import Expression, Fields
 from headrace.kernel.code import NO, Code, Value
 from headrace.values import times
 from headrace.values.problems import unknown
-from headrace.values.times import DAY, EARLIEST, HOUR, LATEST, LONGEST, MINUTE, SECOND
+from headrace.values.times import DAY, EARLIEST, HOUR, LATEST, LONGEST, MINUTE, SECOND, calendar_date
 from headrace.values.types import TIMESTAMP
 
 operators, time = Library("Operators"), Library("Time")
@@ -106,17 +106,6 @@ _clock_reading("event_time() -> timestamp", "When the tuple came in, or left its
 _clock_reading(
     "today() -> timestamp", "The last midnight on the application's clock.", f"clock.now - clock.now % {DAY}"
 )
-
-
-def calendar_date(timestamp: int) -> int:
-    """As the digits yyyymmdd. Counting years from March puts the leap day last."""
-    days = timestamp // DAY + 719468
-    era, day_of_era = days // 146097, days % 146097
-    year = (day_of_era - day_of_era // 1460 + day_of_era // 36524 - day_of_era // 146096) // 365
-    day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
-    month = (5 * day_of_year + 2) // 153
-    day = day_of_year - (153 * month + 2) // 5 + 1
-    return (era * 400 + year + month // 10) * 10000 + ((month + 2) % 12 + 1) * 100 + day
 
 
 time.compiled("get_year(t: timestamp) -> int", lambda t: calendar_date(t) // 10000, "The year.")

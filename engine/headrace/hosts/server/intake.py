@@ -23,6 +23,7 @@ from headrace.hosts.merging import interleaved
 from headrace.hosts.tracks import batch_of
 from headrace.kernel.driver import NO_SOURCE
 from headrace.runtime.batches import Batch
+from headrace.values.pages import keep_freed_pages
 from headrace.values.problems import HeadraceError, unknown
 
 _FEW_BYTES = 1024  # which are quicker to read a line at a time
@@ -48,6 +49,7 @@ def line_of(origin: str) -> int:
 
 class Intake:
     def __init__(self, driver: Driver) -> None:
+        keep_freed_pages()
         self._targets: dict[str, Target] = {}
         for name, declared in driver.inputs.items():
             reading = Reading(

@@ -10,6 +10,7 @@ from typing import Any
 from headrace.connectors.streams import BLOCK_BYTES, ByteStream, count_lines
 from headrace.hosts.server.client import Client, Unreachable
 from headrace.hosts.server.protocol import MAX_BODY_BYTES
+from headrace.values.pages import keep_freed_pages
 from headrace.values.problems import HeadraceError, unknown
 lazy from headrace.connectors.blocks import Block
 lazy from headrace.connectors.records import Dialect, split_records
@@ -78,6 +79,7 @@ class Sender:
 
 def gather(source: ByteStream, multiline: bool) -> Iterator[bytes]:
     """Batches of whole lines. If `multiline`, a quoted cell may hold line breaks, and no batch ends inside one."""
+    keep_freed_pages()
     blocks: Queue[bytes | HeadraceError] = Queue(_BLOCKS_AHEAD)
     threading.Thread(target=_read, args=(source, blocks), daemon=True).start()
     rest, ended = b"", False

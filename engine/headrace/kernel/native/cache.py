@@ -25,7 +25,7 @@ def cache_folder() -> Path:
 def _toolchain() -> bytes:
     """All else that decides the machine code: the helpers, the compiler, the processor."""
     digest = hashlib.sha256(f"{sys.version} {describe_target()}".encode())
-    for package in ("values", "kernel", "connectors/scanner", "expressions", "operators"):
+    for package in ("values", "kernel", "connectors/scanner", "connectors/printer", "expressions", "operators"):
         for path in sorted((Path(__file__).parents[2] / package).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.digest()

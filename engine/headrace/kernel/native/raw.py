@@ -3,6 +3,7 @@
 from headrace.kernel.state import Rows
 
 HIGH_BITS = 0x8080808080808080 - 2**64  # of each byte of a word
+HALF = 2**32 - 1  # the lower half of one
 
 
 def peek(address: int) -> int:

@@ -1,0 +1,1 @@
+"""Columns to text in machine code."""
