@@ -20,7 +20,7 @@ def send_all(workload: str, engine: str, rows: list[dict[str, Any]]) -> float:
 def main() -> None:
     rows = as_dicts(trades(ROWS))
     for workload in WORKLOADS:
-        python, native = (min(send_all(workload, tier, rows) for _ in range(3)) for tier in ("python", "native"))
+        python, native = (min(send_all(workload, tier, rows) for _ in range(7)) for tier in ("python", "native"))
         print(f"{workload:9} native {native / ROWS * 1e6:.1f} us, Python tier {python / ROWS * 1e6:.1f} us")
 
 
