@@ -98,7 +98,7 @@ def test_from_an_empty_document_to_a_monitor_that_tracks_the_slider(studio, tmp_
     slide_to(20)
     slide_to(200)
     assert figure(hands, "Reading of Monitor2").endswith(" rows/s")
-    hands.click("Pause All")
+    hands.click("Pause Feeds")
     wait_until(lambda: (leaving.reading, entering.reading) == (0, 0))
     assert max(reading or 0 for _, reading in leaving.points) > 0
 
