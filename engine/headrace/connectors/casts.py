@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+lazy import pyarrow.compute as pc
 
 from headrace.connectors.spellings import Spelling, zone_offset
 from headrace.connectors.vectors import Flags, Integers, bytes_of, literal, offsets_of

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+lazy import pyarrow.compute as pc
 
 from headrace.connectors.casts import Cast, cast_string, cast_typed, text_casts, without_null_words
 from headrace.connectors.spellings import Spelling, read_cell
 from headrace.connectors.vectors import Integers, matching, patched, taken
+from headrace.kernel.program import FEW_ROWS
 from headrace.values.arrays import arrow_type, nulls_of, to_array
 from headrace.values.types import Kind, Type
 
@@ -35,8 +36,11 @@ def convert(column: Any, type_: Type, spelling: Spelling) -> tuple[pa.Array, dic
     if column.type not in (pa.string(), pa.binary()):
         return conversion.by_halves(column, cast_typed), conversion.faults
     column = without_null_words(column, spelling.nulls)
-    converted = conversion.by_halves(column, cast_string) if type_.kind == Kind.STRING else conversion.of_text(column)
-    return converted, conversion.faults
+    if type_.kind == Kind.STRING:
+        return conversion.by_halves(column, cast_string), conversion.faults
+    if len(column) < FEW_ROWS:  # which spares importing Arrow's compute functions
+        return conversion.by_cell(column.to_pylist(), np.arange(len(column))), conversion.faults
+    return conversion.of_text(column), conversion.faults
 
 
 def _as_plain_text(column: pa.Array) -> pa.Array:

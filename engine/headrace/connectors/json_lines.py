@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.json
+lazy import pyarrow.compute as pc
 
 from headrace.connectors.chunks import Chunk, Job, Source, Target, make_chunk, pick_by_name, settled_spelling
 from headrace.connectors.rows import find_name, sign_column

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+lazy import pyarrow.compute as pc
 
 from headrace.connectors.printer.columns import joined_parts, short_decimals, timestamps
 from headrace.connectors.vectors import Flags, bytes_of, literal, mask, matching, offsets_of, patched, taken
+from headrace.kernel.program import FEW_ROWS
 from headrace.values.arrays import from_numbers, nulls_of, numbers_of, raw_values, to_array
 from headrace.values.cells import to_brief_text, to_json
 from headrace.values.times import NUMBER, SECOND
@@ -26,7 +27,10 @@ def inert(text: str) -> str:
 
 def joined(*parts: Any) -> pa.Array:
     """Of columns and plain strings, row by row. A null adds nothing."""
-    if (lines := joined_parts(parts)) is not None:
+    if (count := max(len(part) for part in parts if not isinstance(part, str))) < FEW_ROWS:
+        columns = ([part] * count if isinstance(part, str) else part.to_pylist() for part in parts)
+        return to_array(["".join(filter(None, row)) for row in zip(*columns, strict=True)], STRING)
+    if (lines := joined_parts(parts, count)) is not None:
         return lines
     pieces = [literal(part) if isinstance(part, str) else part for part in parts]
     return pc.binary_join_element_wise(*pieces, literal(""), null_handling="replace")
@@ -50,10 +54,11 @@ def _each_cell(column: pa.Array, type_: Type, spell: Callable[[Any, Type], str])
 def _texts(column: pa.Array, type_: Type, as_json: bool) -> pa.Array:
     """Of any type but string. Nulls stay null, and a timestamp is not quoted."""
     spell = _json_text if as_json else to_brief_text
-    if type_.is_composite:
-        return _each_cell(column, type_, spell)
     if type_.kind == Kind.TIMESTAMP:
-        return _each_cell(column, type_, to_brief_text) if (texts := timestamps(column)) is None else texts
+        texts = None if len(column) < FEW_ROWS else timestamps(column)
+        return _each_cell(column, type_, to_brief_text) if texts is None else texts
+    if type_.is_composite or len(column) < FEW_ROWS:
+        return _each_cell(column, type_, spell)
     if type_ == DOUBLE and (texts := short_decimals(column, always_point=as_json)) is not None:
         return texts
     if type_.kind == Kind.INTERVAL:

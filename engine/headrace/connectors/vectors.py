@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+lazy import pyarrow.compute as pc
 
 from headrace.values.arrays import from_numbers, nulls_of, numbers_of, to_array
 from headrace.values.types import BOOL, LONG, STRING

@@ -5,6 +5,7 @@ import math
 import random
 import struct
 from decimal import Decimal
+from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
@@ -52,7 +53,8 @@ def one_by_one(values, type_, spelling):
 
 
 def at_once(column, type_, spelling):
-    array, faults = convert(column, type_, spelling)
+    with patch("headrace.connectors.columns.FEW_ROWS", 0):  # or a short column would be read one by one too
+        array, faults = convert(column, type_, spelling)
     return list(map(repr, raw_values(array, type_))), set(faults)
 
 
@@ -102,26 +104,27 @@ def random_values(type_):
     }[str(type_)] + [None]
 
 
-@pytest.fixture(params=[0, math.inf], ids=["compiled", "plain"])
-def either_printer(request, monkeypatch):
-    monkeypatch.setattr(PRINTER, "worth_loading", request.param)
-    assert PRINTER.ready_for(0) == (request.param == 0)
+@pytest.fixture(params=["compiled", "by Arrow", "by cell"])
+def each_printer(request, monkeypatch):
+    monkeypatch.setattr("headrace.connectors.texts.FEW_ROWS", math.inf if request.param == "by cell" else 0)
+    monkeypatch.setattr(PRINTER, "worth_loading", 0 if request.param == "compiled" else math.inf)
+    assert PRINTER.ready_for(0) == (request.param == "compiled")
 
 
 @pytest.mark.parametrize("type_", SIMPLE_TYPES.values(), ids=str)
-def test_writing(type_, either_printer):
+def test_writing(type_, each_printer):
     assert_written_as_cells_are(random_values(type_), type_)
 
 
 @pytest.mark.parametrize("odd", [None, -0.0, 1e9, 9e-5, 0.1 + 0.2, 0.1234567, math.nan])
-def test_writing_short_decimals(odd, either_printer):
+def test_writing_short_decimals(odd, each_printer):
     chance = random.Random(0)
     prices = [round(chance.uniform(-1, 1) * 10 ** chance.randint(0, 9), chance.randint(0, 6)) for _ in range(2000)]
     edges = [0.0, 1e-4, -1e-4, 1e8, 99_999_999.999999, 999_999_999.999999, 100_000_001.5]
     assert_written_as_cells_are([*(each for each in prices if abs(each) > 1e-4), *edges, odd], DOUBLE)
 
 
-def test_writing_rows_of_long_texts_and_nulls(either_printer):
+def test_writing_rows_of_long_texts_and_nulls(each_printer):
     words = to_array(["skipped", *("é" * size for size in range(1, 20)), None], STRING)[1:]
     lines = csv_lines([words, to_array([None, *range(19)], LONG), words], [STRING, LONG, STRING], "\t").to_pylist()
     assert lines == ["é\t\té\n", *(f"{'é' * (n + 2)}\t{n}\t{'é' * (n + 2)}\n" for n in range(18)), "\t18\t\n"]

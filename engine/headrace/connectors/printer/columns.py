@@ -55,8 +55,7 @@ def _millionths(numbers: NDArray[np.float64]) -> Integers | None:
     return scaled if np.array_equal((scaled / MILLION).view(np.int64), numbers.view(np.int64)) else None
 
 
-def joined_parts(parts: Sequence[pa.Array | str]) -> pa.Array | None:
-    count = max(len(part) for part in parts if not isinstance(part, str))
+def joined_parts(parts: Sequence[pa.Array | str], count: int) -> pa.Array | None:
     if not PRINTER.ready_for(count * len(parts)):
         return None
     table, size, held = [], 0, []

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+lazy import pyarrow.compute as pc
 
 from headrace.connectors.records import Dialect
 from headrace.connectors.scanner.numbers import NO_POINT, read_dates, read_doubles, read_scaled

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import repeat
 
 import pyarrow as pa
-import pyarrow.compute as pc
+lazy import pyarrow.compute as pc
 
 from headrace.connectors.brokers.links import Outgoing, Received, Receiver
 from headrace.connectors.brokers.payloads import Payloads
