@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
 from headrace.languages import app_suffixes, load_app
 from headrace.operators.settings import AMOUNT, FLAG, NAME, TEXT, Count, Group, ListOf, Named, setting
-from headrace.values.files import read_document, unwritable
+from headrace.values.files import bundled, read_document, unwritable
 from headrace.values.problems import HeadraceError, unknown, within
 from headrace.values.yaml_text import parse_yaml
 
@@ -88,7 +87,7 @@ def guide_beside(app: Path) -> Guide | None:
 
 @cache
 def samples() -> tuple[Sample, ...]:
-    guides = Path(str(files("headrace_data") / "samples")).glob(f"*/{GUIDE}")
+    guides = bundled("samples").glob(f"*/{GUIDE}")
     found = [Sample(path.parent.name, _app_in(path.parent), load_guide(path)) for path in guides]
     return tuple(sorted(found, key=lambda each: (each.guide.rank, each.name)))
 

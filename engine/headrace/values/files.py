@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from headrace.values.problems import FlowError, HeadraceError, Problem, cause_of
@@ -54,3 +55,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_document(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def bundled(folder: str) -> Path:
+    """The samples or the resources. Where Python can see two installs, those of the first."""
+    return Path(import_module("headrace_data").__path__[0], folder)

@@ -1,7 +1,6 @@
 """The first page: begin a flow, try a sample, or go back to a file."""
 
 from functools import cache, partial
-from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -9,6 +8,7 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
 
 from headrace.samples import samples
+from headrace.values.files import bundled
 from headrace.values.problems import shorten
 from headrace_studio.canvas.drawing import font
 from headrace_studio.document import home
@@ -21,7 +21,7 @@ RECENT_SHOWN = 5
 
 @cache
 def application_icon() -> QIcon:
-    return QIcon(str(files("headrace_data") / "resources" / "headrace.svg"))
+    return QIcon(str(bundled("resources") / "headrace.svg"))
 
 
 class Welcome(QScrollArea):
