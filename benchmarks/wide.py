@@ -10,6 +10,7 @@ whichever size it is worst.
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -69,14 +70,14 @@ class Trial:
         return list(self.plan.inputs["In"].types)
 
     def tables(self, rows: int) -> float:
-        run = partial(headrace.run, self.flow, time_fields=CLOCK, engine=self._engine(rows))
+        run = partial(headrace.run, self.flow, time_fields=CLOCK, engine=self._engine(rows), fresh=True)
         return best_seconds(partial(run, {"In": self.table[:rows]}), repeats=2 if rows == FEW else 1)
 
     def send(self, rows: int) -> float:
         sent = as_dicts(self.table[:rows])
         tuples = [{field: row[field] for field in self._fields} for row in sent]
         moves = [None if self.plan.inputs["In"].time_field else row["time"] for row in sent]
-        with headrace.start(self.flow, clock=0, engine=self._engine(rows)) as application:
+        with headrace.start(self.flow, clock=0, engine=self._engine(rows), fresh=True) as application:
             application.subscribe("Out", lambda row: None)
             began = time.perf_counter()
             for row, at in zip(tuples, moves, strict=True):
@@ -85,7 +86,7 @@ class Trial:
 
     def run(self, rows: int, engine: str = "", **environment: str) -> float:
         command = [*COMMAND, "run", self.app, "--input", f"In={self._file(rows)}", "--time-field", "In=time"]
-        command += ["--engine", engine or self._engine(rows)]
+        command += ["--fresh", "--engine", engine or self._engine(rows)]
         quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         work = partial(subprocess.run, command, env=os.environ | environment, check=True, **quietly)
         return best_seconds(work, repeats=2 if rows == FEW else 1)
@@ -97,8 +98,12 @@ class Trial:
         return seconds
 
     def studio(self, rows: int) -> float:
+        for state in self.app.parent.glob("*.state"):
+            shutil.rmtree(state)
         studio = Studio(self.app, "Out", Feed(file=str(self._file(rows)), time_column="time"))
-        seconds = best_seconds(studio.play, repeats=2 if rows == FEW else 1)
+        seconds = best_seconds(studio.play, repeats=1)
+        if rows == FEW and not studio.session.durable:  # which would pass over the rows that it has played
+            seconds = min(seconds, best_seconds(studio.play, repeats=1))
         beats_until(lambda: not studio.session.busy)
         studio.session.poll()
         assert studio.session.counts["In", 1] == rows

@@ -8,6 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, v_args
 
+from headrace.expressions.parsers import parser_of
 from headrace.values.cells import read_value
 from headrace.values.parsing import parse_with
 from headrace.values.problems import Span, refuse
@@ -217,7 +218,7 @@ class _Trees(Transformer[Token, Tree]):
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Trees())
+    return parser_of(_GRAMMAR, _Trees(), lexer="basic")
 
 
 @lru_cache(maxsize=8192)

@@ -68,7 +68,7 @@ class LiveApp:
             engine=engine,
             stamps=len(plan.outputs) > 1,  # which order the rows of several outputs
         )
-        if not self._driver.ledger:
+        if not self._driver.commits:
             self._driver.app.on_few_rows = self._subscribers.collect_few
         self._has_relations = any(declared.relation for declared in plan.inputs.values())
         self._thread = None

@@ -190,7 +190,7 @@ class Worker(threading.Thread):
         """It gives the seconds until there is more to play."""
         if not player.paused:
             self._window_idle.wait(_LONGEST_YIELD)
-        commits = isinstance(driver := self.driver, DurableDriver) and driver.ledger
+        commits = isinstance(driver := self.driver, DurableDriver) and driver.commits
         wait = player.play(driver, _COMMITTING_SLICE if commits else _SLICES[driver.app.tiers.current])
         if player.done:
             self._take_reading()

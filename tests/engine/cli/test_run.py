@@ -190,3 +190,17 @@ def test_a_closed_pipe_and_a_full_disk_end_cleanly(tmp_path):
         assert (child.wait(), child.stderr.read()) == (141, "")
     done = headrace("run", flow, "--output", "/dev/full", "--engine", "python")
     assert (done.status, done.err) == (2, "/dev/full: cannot be written: no space left on device\n")
+
+
+def test_a_cached_parser_gives_what_a_new_one_does_unless_it_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("HEADRACE_CACHE", str(tmp_path / "cache"))
+    app = written(tmp_path / "a.cql", "REGISTER STREAM S (v INTEGER); SELECT v + 1 AS w FROM S; SELECT v + FROM S;")
+
+    def checked():
+        return subprocess.run([*COMMAND, "check", app], capture_output=True, text=True, check=False).stderr
+
+    made, cached = checked(), checked()
+    for path in (parsers := list((tmp_path / "cache" / "parsers").iterdir())):
+        path.write_bytes(path.read_bytes().replace(b"FROM", b"FORM").replace(b"SIGN", b"SING"))
+    assert (cached, checked(), len(parsers)) == (made, made, 2)
+    assert "line 1, column 69" in made

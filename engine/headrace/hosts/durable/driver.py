@@ -78,6 +78,11 @@ class DurableDriver(Driver):
         return bool(self.ledger and self.ledger.folder)
 
     @property
+    def commits(self) -> bool:
+        """Whether its calls write to some state or table."""
+        return bool(self.ledger and (self.ledger.folder or self.ledger.sinks))
+
+    @property
     def has_virtual_time(self) -> bool:
         return super().has_virtual_time and self.latest != self._wall_reading
 
@@ -136,6 +141,8 @@ class DurableDriver(Driver):
                 times = arguments[0].times if name == "play" else arguments if name in ("start", "advance") else None
                 self.ledger.move("start", [0 if times is None else int(times[0])])
                 self.ledger.load_references()
+                if not self.commits:  # there is nothing more to record
+                    self.app = self._app
             if name != "start":
                 self.ledger.move(name, arguments)
             self._due |= name not in ("start", "advance")  # a move of the clock that shows nothing can wait

@@ -14,7 +14,7 @@ from headrace.values.problems import HeadraceError
 lazy from headrace.kernel.native.target import describe_target
 
 _DIGEST_BYTES = 32
-_KERNELS_KEPT = 2000
+_MOST_KEPT = 2000
 
 
 def cache_folder() -> Path:
@@ -55,11 +55,15 @@ def find_code(source: bytes) -> bytes | None:
 
 def keep_entry(source: bytes, entry: bytes) -> None:
     """Under the toolchain that made it, which is not ours if Headrace was upgraded while we ran."""
-    path = _path(entry[_DIGEST_BYTES : 2 * _DIGEST_BYTES], source)
+    store(_path(entry[_DIGEST_BYTES : 2 * _DIGEST_BYTES], source), entry)
+
+
+def store(path: Path, entry: bytes) -> None:
+    """In a folder of the cache, which drops its older half once it is full."""
     with suppress(OSError, HeadraceError):  # a cache that cannot be written only costs time
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_bytes(entry)
-        kernels = list(path.parent.iterdir())
-        for old in sorted(kernels, key=os.path.getmtime)[: -_KERNELS_KEPT // 2] if len(kernels) > _KERNELS_KEPT else ():
+        kept = list(path.parent.iterdir())
+        for old in sorted(kept, key=os.path.getmtime)[: -_MOST_KEPT // 2] if len(kept) > _MOST_KEPT else ():
             old.unlink()

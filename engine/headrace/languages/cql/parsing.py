@@ -7,6 +7,7 @@ from typing import Any
 
 from lark import Lark, TextSlice, UnexpectedInput
 
+from headrace.expressions.parsers import parser_of
 from headrace.languages.cql.building import Trees
 from headrace.languages.cql.faults import fault
 from headrace.languages.cql.grammar import GRAMMAR, KEYWORDS, RESERVED
@@ -30,7 +31,7 @@ _CONTINUATIONS |= {"CROSS", "INNER", "LEFT", "RIGHT", "FULL", "JOIN", "LIKE", "P
 
 @cache
 def _parser() -> Lark:
-    return Lark(GRAMMAR, parser="lalr", start="statement", transformer=Trees())
+    return parser_of(GRAMMAR, Trees(), start="statement")
 
 
 def parse_statement(text: str, span: Span, problems: list[Problem]) -> Statement:

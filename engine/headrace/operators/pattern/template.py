@@ -8,6 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, v_args
 
+from headrace.expressions.parsers import parser_of
 from headrace.kernel.state import NEVER
 from headrace.values.parsing import parse_with
 from headrace.values.problems import Span, refuse, shorten, within
@@ -145,7 +146,7 @@ def _repeating(parts: Sequence[Part], span: Span) -> Compound:
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_Parts())
+    return parser_of(_GRAMMAR, _Parts())
 
 
 @lru_cache(maxsize=256)
