@@ -41,6 +41,7 @@ class Delimited(Source):
             self._line = 1 + count_lines(head[:start])
             stream.put_back(head[start:])
             self._settle_spelling(rows, head[start:])
+        stream.blocks = min(4, 1 + len(self.picks.used) // 10)  # each column of each read has a fixed cost
         self._all_text = all(type_.kind == Kind.STRING for type_ in target.schema.values())
         self._has_beats = self.picks.time == 0 and not self._layout.header and 0 not in self.picks.fields.values()
         self._types = {index: self._type_of(index) for index in self.picks.used}

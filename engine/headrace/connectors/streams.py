@@ -46,6 +46,7 @@ class ByteStream:
     def __init__(self, path: Path, encoding: str = "") -> None:
         self.name = name_of(path)
         self.ended = False
+        self.blocks = 1  # read at once, up to four
         self._rest = b""
         self._fresh = True
         with reading(self.name):
@@ -81,20 +82,20 @@ class ByteStream:
 
     def _read(self) -> bytes:
         with reading(self.name):
-            data = self._content.read(BLOCK_BYTES + self._to_line_end()) or b""
+            data = self._content.read((size := self.blocks * BLOCK_BYTES) + self._to_line_end(size)) or b""
             self.ended = not data
             if self._decoder:
                 data = self._decoder.decode(data, self.ended).encode()
         fresh, self._fresh = self._fresh, False
         return data.removeprefix(codecs.BOM_UTF8) if fresh else data
 
-    def _to_line_end(self) -> int:
-        """From the end of the next block. A read that ends with a line need not be cut and joined, which copies it."""
+    def _to_line_end(self, size: int) -> int:
+        """From so many bytes on. A read that ends with a line need not be cut and joined, which copies it."""
         if not self._size or self._content is not self._file:
             return 0
-        self._file.seek(BLOCK_BYTES, io.SEEK_CUR)
-        ahead = self._file.read(min(BLOCK_BYTES, _LOOK_AHEAD))
-        self._file.seek(-BLOCK_BYTES - len(ahead), io.SEEK_CUR)
+        self._file.seek(size, io.SEEK_CUR)
+        ahead = self._file.read(min(size, _LOOK_AHEAD))
+        self._file.seek(-size - len(ahead), io.SEEK_CUR)
         return ahead.find(b"\n") + 1
 
 
