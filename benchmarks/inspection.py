@@ -12,7 +12,8 @@ import pyarrow as pa
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.workloads import best_seconds, trades, trades_flow
+from benchmarks.market import trades
+from benchmarks.workloads import best_seconds, trades_flow
 from headrace.flow.checking import check_flow
 from headrace.flow.feeds import Feed
 from headrace.flow.plan import Plan
