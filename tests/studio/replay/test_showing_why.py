@@ -21,7 +21,8 @@ def calm(user):
     for _ in range(3):
         user.rest()
         wait_until(lambda: not window.replaying.waiting)
-        wait_until(lambda: all(map(errands.is_rested, ("answer", "timeline"))))  # a slow answer delays the next
+        # A slow answer delays the next.
+        wait_until(lambda: all(map(errands.is_rested, ("answer", "timeline", "break", "past"))))
         settle(window.session)
 
 
